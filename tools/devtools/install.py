@@ -24,6 +24,17 @@ PROGRAMS = {
 CONDA_PROGRAMS = {"actionlint": "actionlint=1.7.12", "ccache": "ccache", "make": "make"}
 CMAKES = {"oldest": "cmake==3.20.5", "newest": "cmake"}
 TOOLKIT_PACKAGES = ("cuda-nvcc-impl", "cuda-cudart-dev", "cuda-cudart-static")
+# Toolkits that conda-forge lacks: the release of NVIDIA's wheels, and of the CCCL that goes with
+# it. nvcc's wheel does not pin the others, so each is named.
+WHEEL_TOOLKITS = {"13.4": ("13.4.92", "13.3.4.3.1"), "13.5": ("13.5.37", "13.3.5.0.6")}
+TOOLKIT_WHEELS = (
+    "cuda-nvcc",
+    "nvvm",
+    "cuda-crt",
+    "cuda-runtime",
+    "cuda-cuobjdump",
+    "cuda-tileiras",
+)
 # This release of PyTorch is built with the usual toolkit.
 TORCH_PACKAGES = ("torch==2.11.0", "numpy", "scikit-build-core")
 
@@ -105,17 +116,32 @@ def cmake(release: str) -> Path:
     )
 
 
+def _toolkit_from_conda(what: str, release: str) -> None:
+    packages = [*TOOLKIT_PACKAGES, f"cuda-version={release}"]
+    if release in locate.TOOLKITS:
+        packages.append("cuda-cuobjdump")
+    conda(what, locate.toolkit_folder(release), packages)
+
+
+def _toolkit_from_wheels(what: str, release: str) -> None:
+    version, cccl = WHEEL_TOOLKITS[release]
+    wheels = [f"nvidia-{name}=={version}" for name in TOOLKIT_WHEELS]
+    folder = locate.toolkit_folder(release)
+    shutil.rmtree(folder, ignore_errors=True)
+    locate.HOME.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=locate.HOME) as site:
+        pip(what, "--target", site, *wheels, f"nvidia-cuda-cccl=={cccl}")
+        next(Path(site).glob("nvidia/cu[0-9]*")).rename(folder)
+    # A wheel can hold no links, and CMake looks for these two.
+    (folder / "lib64").symlink_to("lib")
+    (folder / "lib/libcudart.so").symlink_to(next(folder.glob("lib/libcudart.so.*")).name)
+
+
 def nvcc(release: str) -> Path:
     wanted = locate.USUAL_TOOLKIT if release == "any" else release
     what = f"CUDA {wanted}"
-    packages = [*TOOLKIT_PACKAGES, f"cuda-version={wanted}"]
-    if wanted in locate.TOOLKITS:
-        packages.append("cuda-cuobjdump")
-    compiler = provide(
-        what,
-        lambda: locate.nvcc(release),
-        lambda: conda(what, locate.toolkit_folder(wanted), packages),
-    )
+    fetch = _toolkit_from_wheels if wanted in WHEEL_TOOLKITS else _toolkit_from_conda
+    compiler = provide(what, lambda: locate.nvcc(release), lambda: fetch(what, wanted))
     # A toolkit refuses host compilers newer than itself. All of these take g++ 12.
     what = f"g++ 12 for {compiler}"
     return provide(
