@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "smfit/detail/images.hpp"
 #include "smfit/detail/list_reader.hpp"
+#include "smfit/image.hpp"
 
 namespace smfit {
 

@@ -13,6 +13,8 @@
 #include "smfit/detail/machine/driver.hpp"
 #include "smfit/detail/machine/ids.hpp"
 #include "smfit/detail/machine/text.hpp"
+#include "smfit/diagnostic.hpp"
+#include "smfit/image.hpp"
 
 namespace smfit {
 namespace detail::machine {

@@ -9,8 +9,8 @@
 
 #include "smfit/arch.hpp"
 #include "smfit/detail/machine/cores.hpp"
-#include "smfit/detail/machine/job.hpp"
-#include "smfit/detail/machine/process_grid.hpp"
+#include "smfit/process_grid.hpp"
+#include "smfit/rank.hpp"
 #include "smfit/topology.hpp"
 
 namespace smfit {

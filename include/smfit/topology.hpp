@@ -8,8 +8,9 @@
 
 #include "smfit/detail/machine/nvml.hpp"
 #include "smfit/detail/machine/sysfs.hpp"
-#include "smfit/detail/machine/types.hpp"
 #include "smfit/detail/machine/visibility.hpp"
+#include "smfit/image.hpp"
+#include "smfit/machine.hpp"
 
 namespace smfit {
 

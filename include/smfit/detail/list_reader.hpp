@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "smfit/detail/images.hpp"
 #include "smfit/detail/list_words.hpp"
+#include "smfit/image.hpp"
 
 namespace smfit::detail {
 

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 
+#include "smfit/detail/gpu_data.hpp"
 #include "smfit/detail/machine/text.hpp"
-#include "smfit/detail/machine/types.hpp"
+#include "smfit/machine.hpp"
 
 namespace smfit::detail::machine {
 

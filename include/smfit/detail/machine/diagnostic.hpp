@@ -1,35 +1,13 @@
-// How the run-time headers report. They throw nothing of their own, and print nothing.
+// Makes diagnostics.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-namespace smfit {
+#include "smfit/diagnostic.hpp"
 
-enum class severity { deprecation, warning, error };
-
-constexpr const char* to_string(severity level) {
-  if (level == severity::deprecation) {
-    return "deprecation";
-  }
-  return level == severity::warning ? "warning" : "error";
-}
-
-struct diagnostic {
-  smfit::severity severity;
-  std::string message;
-};
-
-// A value, or the reason why there is none. A value can come with diagnostics too.
-template <class T>
-struct outcome {
-  std::optional<T> value;
-  std::vector<diagnostic> diagnostics;
-};
-
-namespace detail::machine {
+namespace smfit::detail::machine {
 
 using diagnostics = std::vector<diagnostic>;
 
@@ -48,5 +26,4 @@ outcome<T> failure(std::string message) {
   return result;
 }
 
-}  // namespace detail::machine
-}  // namespace smfit
+}  // namespace smfit::detail::machine

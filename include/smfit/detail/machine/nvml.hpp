@@ -10,9 +10,10 @@
 #include <vector>
 
 #include "smfit/detail/machine/cores.hpp"
+#include "smfit/detail/machine/diagnostic.hpp"
 #include "smfit/detail/machine/ids.hpp"
 #include "smfit/detail/machine/system.hpp"
-#include "smfit/detail/machine/types.hpp"
+#include "smfit/machine.hpp"
 
 namespace smfit::detail::machine {
 

@@ -9,9 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "smfit/detail/machine/diagnostic.hpp"
 #include "smfit/detail/machine/system.hpp"
 #include "smfit/detail/machine/text.hpp"
-#include "smfit/detail/machine/types.hpp"
+#include "smfit/machine.hpp"
 
 namespace smfit::detail::machine {
 

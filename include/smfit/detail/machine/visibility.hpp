@@ -13,7 +13,7 @@
 #include "smfit/detail/machine/ids.hpp"
 #include "smfit/detail/machine/nvml.hpp"
 #include "smfit/detail/machine/text.hpp"
-#include "smfit/detail/machine/types.hpp"
+#include "smfit/machine.hpp"
 
 namespace smfit::detail::machine {
 
