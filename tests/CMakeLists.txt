@@ -1,22 +1,38 @@
-# One CTest test for each pytest file. ./dev test installs what they need.
+# One CTest test for each cost label in each pytest file. ./dev test installs what they need.
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "smfit: its own tests need Python 3.9 or later, and are left out")
   return()
 endif()
 
-file(GLOB files CONFIGURE_DEPENDS test_*.py)
+file(GLOB_RECURSE files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
 foreach(file IN LISTS files)
-  string(REGEX REPLACE ".*/test_(.+)\\.py$" "\\1" name "${file}")
-  add_test(
-    NAME ${name}
-    COMMAND
-      "${Python3_EXECUTABLE}" -m pytest -q "${file}"
-      "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${name}"
-      "--junit-xml=${PROJECT_BINARY_DIR}/results/${name}.xml"
-    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
-  )
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 1200)
+  file(READ "${file}" text)
+  string(REGEX MATCHALL "mark\\.(script|configure|build|gpu)" costs "${text}")
+  list(TRANSFORM costs REPLACE "^mark\\." "")
+  list(REMOVE_DUPLICATES costs)
+  if(NOT costs)
+    # pytest then says which test lacks its label.
+    set(costs script)
+  endif()
+  foreach(cost IN LISTS costs)
+    string(REGEX REPLACE "test_([^/]+)\\.py$" "\\1.${cost}" name "${file}")
+    string(REPLACE "/" "." flat "${name}")
+    add_test(
+      NAME ${name}
+      COMMAND
+        "${Python3_EXECUTABLE}" -m pytest -q "tests/${file}" -m "${cost} and not (full or matrix)"
+        "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${flat}"
+        "--junit-xml=${PROJECT_BINARY_DIR}/results/${flat}.xml"
+      WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    )
+    set_tests_properties(
+      ${name}
+      PROPERTIES LABELS ${cost} SKIP_RETURN_CODE 77 TIMEOUT 1200
+    )
+    if(cost STREQUAL "build")
+      # The long ones start first, so that no core waits at the end.
+      set_tests_properties(${name} PROPERTIES COST 1)
+    endif()
+  endforeach()
 endforeach()
-# The longest start first, so that no core waits at the end.
-set_tests_properties(verify clang_tidy rdc PROPERTIES COST 1)

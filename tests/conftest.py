@@ -1,18 +1,15 @@
-import re
-import zlib
-from collections import defaultdict
-
 import pytest
 
 pytest.register_assert_rewrite("support")
 
+from support import labels  # noqa: E402
 from support.project import Project  # noqa: E402
-from support.tools import Script, cmake_program  # noqa: E402
+from support.tools import ROOT, Script, cmake_program  # noqa: E402
 
 SKIPPED = 77
 
 
-@pytest.fixture(scope="session", params=["oldest", "newest"])
+@pytest.fixture(scope="session", params=labels.CMAKES)
 def cmake(request):
     return cmake_program(request.param)
 
@@ -23,8 +20,8 @@ def script(cmake, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def seeds(tmp_path_factory):
-    return tmp_path_factory.mktemp("seeds")
+def seeds():
+    return ROOT / "build/seeds"
 
 
 @pytest.fixture
@@ -34,15 +31,19 @@ def project(cmake, tmp_path, seeds):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Configuring a project is slow, so such tests take turns on the two CMake releases in CI."""
-    cases = defaultdict(list)
-    for item in items:
-        if "project" in item.fixturenames and not item.get_closest_marker("full"):
-            cases[re.sub("oldest|newest", "", item.nodeid)].append(item)
-    for name, twins in cases.items():
-        if len(twins) == 2:
-            twins.sort(key=lambda item: item.nodeid)
-            twins[zlib.crc32(name.encode()) % 2].add_marker(pytest.mark.full)
+    labels.give_each_one_cost(items)
+    labels.leave_repeats_to_the_matrix(items)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    item.cpu_at_start = labels.cpu_seconds()
+    return (yield)
+
+
+def pytest_runtest_teardown(item):
+    """The report gets the CPU time, which other work on the machine does not change."""
+    item.user_properties.append(("cpu", f"{labels.cpu_seconds() - item.cpu_at_start:.2f}"))
 
 
 def pytest_sessionfinish(session, exitstatus):

@@ -1,6 +1,5 @@
 """Machines that we lack, played by stand-ins for NVML and the driver, and by sysfs trees."""
 
-import fcntl
 import functools
 import hashlib
 import json
@@ -12,9 +11,9 @@ from dataclasses import dataclass, field, replace
 import pytest
 
 from devtools import mpi, nvml
-from support import checked_in
+from support import ccache, checked_in
 from support.program import WARNINGS, program
-from support.tools import ROOT, cases, cmake_program, nvcc_program, run
+from support.tools import ROOT, alone_in, cases, cmake_program, nvcc_program, run
 
 # What a launcher, a scheduler or the user may have set around the tests themselves.
 AMBIENT = ("CUDA_VISIBLE", "CUDA_DEVICE_", "CUDECOMP_", "OMPI_COMM_", "SLURM_", "CTEST_RESOURCE_")
@@ -32,12 +31,13 @@ def compiled(source, name, *options):
     inputs = [*sorted((ROOT / "include").rglob("*.[hd]*")), *sorted(source.parent.iterdir())]
     digest = hashlib.sha256(b"".join([repr(options).encode(), *map(type(ROOT).read_bytes, inputs)]))
     output = ROOT / "build/fakes" / source.stem / digest.hexdigest()[:12] / name
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with output.with_name("lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with alone_in(output.parent):
         if not output.exists():
-            flags = ["-std=c++17", *WARNINGS.split(), f"-I{ROOT / 'include'}", *options]
-            run("g++", source, *flags, "-pthread", "-ldl", "-o", output).ok()
+            flags = ["-std=c++17", *WARNINGS.split(), f"-I{ROOT / 'include'}", "-pthread", *options]
+            part = output.with_suffix(".o")
+            compiler = [*ccache.launcher(), "g++"]
+            run(*compiler, "-c", source, *flags, "-o", part, env=ccache.SETTINGS, cwd=ROOT).ok()
+            run("g++", part, *flags, "-ldl", "-o", output).ok()
     return output
 
 

@@ -1,15 +1,15 @@
 """A small CMake project that uses smfit, in a folder with a space in its name."""
 
+import functools
+import hashlib
 import json
 import re
 import shutil
 from dataclasses import dataclass
 
-import pytest
-
 from devtools import locate
 from support import fatbin
-from support.tools import ROOT, SHOW, nvcc_program, run, strict
+from support.tools import ROOT, SHOW, alone_in, nvcc_program, run, strict, tool
 
 START = "cmake_minimum_required(VERSION 3.20)\nproject(demo CXX CUDA)\n"
 # Through a link, since CMake only warns of uninitialized variables in the project's own files.
@@ -23,6 +23,20 @@ smfit_kernel(ops hopper SOURCES gemm_sm90.cu ARCHS 9.0a)
 smfit_kernel(ops blackwell SOURCES gemm_sm100.cu ARCHS 10.0f 11.0f MIN_CUDA 12.8)
 smfit_kernel(ops generic SOURCES gemm.cu ARCHS 7.5 8.0+PTX FALLBACK_FOR hopper blackwell REQUIRED)
 """
+
+
+@functools.cache
+def _seed(seeds, cmake, nvcc, *options):
+    """An empty project, configured once for all test processes and until a tool changes."""
+    tools = [(path, path.stat().st_mtime_ns) for path in (cmake, nvcc, tool("g++"))]
+    key = hashlib.sha256(repr((tools, options, seeds)).encode()).hexdigest()[:12]
+    with alone_in(seeds / key) as seed:
+        if not (seed / "done").exists():
+            shutil.rmtree(seed / "build", ignore_errors=True)
+            (seed / "CMakeLists.txt").write_text(START)
+            run(cmake, "-S", seed, "-B", seed / "build", *options).ok()
+            (seed / "done").touch()
+    return seed
 
 
 @dataclass
@@ -56,18 +70,12 @@ class Project:
 
     def _options(self):
         generator = self.generator or locate.generator()
-        tool = "ninja" if "Ninja" in generator else "make"
-        if not locate.program(tool):
-            pytest.skip(f"{tool} is not installed")
+        tool("ninja" if "Ninja" in generator else "make")
         return ["-G", generator, f"-DCMAKE_CUDA_COMPILER={nvcc_program(self.cuda)}"]
 
     def _plant(self):
         """Detecting the compilers takes seconds, so a build folder starts as a copy of one."""
-        seed = self.seeds / re.sub(r"\W", "_", f"{self.cmake}{self.cuda}{self.generator}")[-80:]
-        if not (seed / "build").exists():
-            seed.mkdir(exist_ok=True)
-            (seed / "CMakeLists.txt").write_text(START)
-            run(self.cmake, "-S", seed, "-B", seed / "build", *self._options()).ok()
+        seed = _seed(self.seeds, self.cmake, nvcc_program(self.cuda), *self._options())
         detected = next((seed / "build/CMakeFiles").glob("[0-9]*"))
         target = self.binary / "CMakeFiles" / detected.name
         shutil.copytree(detected, target, ignore=shutil.ignore_patterns("CompilerId*"))

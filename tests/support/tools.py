@@ -1,5 +1,7 @@
 """Runs real CMake and nvcc releases, in an environment that says nothing about GPUs."""
 
+import contextlib
+import fcntl
 import functools
 import json
 import re
@@ -22,6 +24,10 @@ def cases(name):
 @functools.cache
 def _find(finder, release):
     return finder(release)
+
+
+def tool(name):
+    return _find(locate.program, name) or pytest.skip(f"{name} is not installed")
 
 
 def cmake_program(release):
@@ -121,6 +127,15 @@ class Script:
         return self(code, **options)
 
 
+@contextlib.contextmanager
+def alone_in(folder):
+    """For a folder that test processes share."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield folder
+
+
 def executable(path, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"#!/bin/sh\n{text}\n")
@@ -129,6 +144,6 @@ def executable(path, text):
 
 
 def in_ci(values, *kept):
-    """Parameters, of which all but these are left to ./dev full."""
+    """Parameters, of which all but these are left to ./dev matrix."""
     assert set(kept) <= set(values)
-    return [pytest.param(each, marks=[] if each in kept else pytest.mark.full) for each in values]
+    return [pytest.param(each, marks=[] if each in kept else pytest.mark.matrix) for each in values]

@@ -89,7 +89,7 @@ def full(arguments: list[str]) -> None:
     python = _test_python()
     _install_test_tools(install.torch, cpm.provide)
     os.chdir(locate.ROOT)
-    _run(python, "-m", "pytest", "-m", "full", "--ignore=tests/test_matrix.py", *arguments)
+    _run(python, "-m", "pytest", "-m", "full", *arguments)
 
 
 def build_matrix(arguments: list[str]) -> None:
@@ -113,7 +113,7 @@ def build_matrix(arguments: list[str]) -> None:
         install.nvcc(release)
     libraries.prefix()
     os.chdir(locate.ROOT)
-    tests = [f"tests/test_matrix.py::test_cell[{cell}]" for cell in cells]
+    tests = [f"tests/cmake/test_matrix.py::test_cell[{cell}]" for cell in cells]
     _run(python, "-m", "pytest", "-v", "-m", "", *tests)
 
 

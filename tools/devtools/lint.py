@@ -1,4 +1,4 @@
-"""Which linter reads which files. tests/test_lint.py runs them, and ./dev format their fixes."""
+"""Which linter reads which files. tests/lint/ runs them, and ./dev format their fixes."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The toolkits, CMake releases and generators that tests/test_matrix.py builds with."""
+"""The toolkits, CMake releases and generators that ./dev matrix builds with."""
 
 from __future__ import annotations
 
