@@ -8,9 +8,18 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 add_subdirectory(../../tools/smfit program EXCLUDE_FROM_ALL)
 
 get_target_property(folder smfit_program SOURCE_DIR)
-file(GLOB sources "${folder}/binary/*.cpp" "${folder}/common/*.cpp" "${folder}/inspect/*.cpp")
-add_library(readers STATIC ${sources})
-set_target_properties(readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+add_library(readers STATIC)
+set_target_properties(readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+foreach(
+  part
+  IN
+  ITEMS common binary packages plan_file judgement commands/inspect
+)
+  file(GLOB sources "${folder}/${part}/*.cpp")
+  target_sources(readers PRIVATE ${sources})
+  string(MAKE_C_IDENTIFIER ${part} group)
+  set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${group})
+endforeach()
 target_compile_features(readers PUBLIC cxx_std_17)
 target_include_directories(readers PUBLIC "${folder}" "${folder}/../../include")
 target_link_libraries(readers PUBLIC smfit_libraries)

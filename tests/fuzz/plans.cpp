@@ -2,16 +2,16 @@
 #include <cstddef>
 
 #include "common/command.hpp"
-#include "inspect/checks.hpp"
+#include "judgement/checks.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  smfit::inspect::requirements wanted;
+  smfit::judgement::requirements wanted;
   try {
-    wanted.plan = smfit::inspect::read_plan({data, size});
+    wanted.plan = smfit::plan_file::read_plan({data, size});
   } catch (const smfit::cli::error&) {
     return 0;
   }
-  smfit::inspect::results found;
+  smfit::judgement::results found;
   check(found, wanted);
   return 0;
 }

@@ -47,11 +47,11 @@ def name_of(path):
 
 
 def batches():
-    """Most of the time goes to the standard headers, so the files of these folders share a run."""
-    shared = [ROOT / "tools/smfit" / name for name in ("binary", "common", "inspect", "verify")]
+    """Most of the time goes to the standard headers, so each folder of the program shares a run."""
     found = {}
     for path in lint.CLANG_TIDY.files():
-        found.setdefault(name_of(path.parent if path.parent in shared else path), []).append(path)
+        shared = ROOT / "tools/smfit" in path.parents
+        found.setdefault(name_of(path.parent if shared else path), []).append(path)
     return found
 
 

@@ -6,19 +6,17 @@
 
 #include "common/command.hpp"
 #include "common/text.hpp"
-#include "inspect/command.hpp"
-#include "machine/commands.hpp"
-#include "verify/command.hpp"
 
 namespace smfit::cli {
-namespace {
 
-const command* const commands[] = {&inspect_command, &devices_command, &run_command,
-                                   &verify_command};
+// commands/CMakeLists.txt writes the list.
+std::vector<const command*> all_commands();
+
+namespace {
 
 std::string overview() {
   table rows;
-  for (const command* entry : commands) {
+  for (const command* entry : all_commands()) {
     if (entry->summary != nullptr) {
       rows.push_back({entry->name, entry->summary});
     }
@@ -55,7 +53,7 @@ int dispatch(const std::vector<std::string>& arguments) {
     return exit_ok;
   }
   std::vector<std::string> names;
-  for (const command* entry : commands) {
+  for (const command* entry : all_commands()) {
     if (name == entry->name) {
       return run(*entry, {arguments.begin() + 1, arguments.end()});
     }

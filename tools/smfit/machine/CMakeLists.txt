@@ -1,1 +1,1 @@
-target_sources(smfit_program PRIVATE devices.cpp run.cpp survey.cpp)
+_smfit_program_sources(survey.cpp)

@@ -1,0 +1,148 @@
+#include "common/command.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+
+#include "commands/inspect/output.hpp"
+#include "common/options.hpp"
+#include "common/text.hpp"
+#include "judgement/checks.hpp"
+#include "packages/walker.hpp"
+
+namespace smfit::cli {
+namespace {
+
+constexpr const char* inspect_help =
+    R"(usage: smfit inspect [<option>...] <file or folder>...
+
+Lists the GPU code in objects, programs, libraries, fatbins, cubins, wheels, conda packages,
+tarballs and folders, and gives a verdict for each GPU: cubin, jit, not-guaranteed, partial or none.
+
+  --require <list>     fail unless each file has cubin or jit for these GPUs, such as "8.0 9.0"
+  --allow-partial      accept partial as well
+  --plan <file>        fail unless the files hold what this smfit-plan.json says
+  --target <name>      hold them against this target of the plan, which must be there
+  --json, --markdown   the form of the output
+  --all-kernels        name every kernel that lacks code, not just a sample
+  --cuobjdump <path>   unpacks images if smfit was built without zstd or lz4
+
+Exit status: 0 fine, 1 a requirement is not met, 2 wrong usage or unreadable input.
+)";
+
+std::vector<plan_file::planned_target> plan_of(const std::string& path,
+                                               const std::vector<std::string>& chosen) {
+  const std::vector<plan_file::planned_target> plan = plan_file::read_plan_file(path);
+  std::vector<std::string> names;
+  std::vector<plan_file::planned_target> kept;
+  for (const plan_file::planned_target& target : plan) {
+    names.push_back(target.name);
+    if (chosen.empty() || std::count(chosen.begin(), chosen.end(), target.name) > 0) {
+      kept.push_back(target);
+    }
+  }
+  if (names.empty()) {
+    throw error(path + ": the plan has no target");
+  }
+  for (const std::string& name : chosen) {
+    if (std::count(names.begin(), names.end(), name) == 0) {
+      throw error(path + ": the plan has no target " + in_quotes(name) + ". It has " +
+                  join(names, ", ") + ".");
+    }
+  }
+  return kept;
+}
+
+judgement::requirements requirements_of(const options& given) {
+  judgement::requirements wanted;
+  if (given.has("--require")) {
+    const parsed_images list = parse_images(join(given.values("--require"), " "));
+    if (!list || list.images.empty()) {
+      throw error("--require: " + (list ? "the list has no entries." : list.error));
+    }
+    wanted.gpus = named_gpus(list.images);
+    wanted.later_gpus = std::any_of(list.images.begin(), list.images.end(), serves_later_gpus);
+  }
+  wanted.allow_partial = given.has("--allow-partial");
+  wanted.every_target = given.has("--target");
+  if (const auto path = given.value("--plan")) {
+    wanted.plan = plan_of(*path, given.values("--target"));
+  } else if (wanted.every_target) {
+    throw usage_error("--target needs --plan.");
+  }
+  if (wanted.allow_partial && !wanted.any()) {
+    throw usage_error("--allow-partial needs --require or --plan.");
+  }
+  return wanted;
+}
+
+void report_unnamed_kernels(judgement::results& found, bool with_plan) {
+  for (const judgement::file_report& file : found.files) {
+    if (!file.damage.empty()) {
+      found.errors.push_back({file.path, file.damage});
+    }
+    // A plan names the kernels itself.
+    if (!file.missing_tool.empty()) {
+      (with_plan ? found.warnings : found.errors)
+          .push_back({file.path, "cannot name the kernels without code: " + file.missing_tool});
+    }
+  }
+}
+
+int run_inspect(const std::vector<std::string>& arguments) {
+  const options given(arguments, {{"--require", takes::values},
+                                  {"--allow-partial"},
+                                  {"--plan", takes::value},
+                                  {"--target", takes::values},
+                                  {"--json"},
+                                  {"--markdown"},
+                                  {"--all-kernels"},
+                                  {"--cuobjdump", takes::value}});
+  if (given.has("--json") && given.has("--markdown")) {
+    throw usage_error("--json and --markdown cannot stand together.");
+  }
+  const judgement::requirements wanted = requirements_of(given);
+  if (given.operands().empty()) {
+    throw usage_error("name a file or folder to inspect.");
+  }
+  // libarchive gives a member's name in the locale's encoding.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
+
+  const judgement::report_settings settings{
+      binary::unpacker(given.value("--cuobjdump").value_or("")), wanted.gpus_to_judge(),
+      given.has("--all-kernels")};
+  judgement::results found;
+  const auto add_report = [&](const std::string& path, const binary::built_file& file) {
+    found.files.push_back(make_report(path, file, settings));
+  };
+  packages::walker files(add_report, found.errors);
+  for (const std::string& path : given.operands()) {
+    files.read_path(path);
+    if (parse_capability(path) && access(path.c_str(), F_OK) != 0) {
+      found.errors.back().message += ". A list for --require goes in quotes";
+    }
+  }
+  report_unnamed_kernels(found, wanted.plan.has_value());
+  judgement::check(found, wanted);
+
+  if (given.has("--json")) {
+    print(inspect::as_json(found));
+  } else {
+    print(given.has("--markdown") ? inspect::as_markdown(found) : inspect::as_text(found));
+  }
+  print_findings(found.warnings, "warning: ");
+  print_findings(found.failures);
+  print_findings(found.errors);
+  if (!found.errors.empty()) {
+    return exit_bad_input;
+  }
+  return found.failures.empty() ? exit_ok : exit_not_met;
+}
+
+}  // namespace
+
+extern const command inspect_command{"inspect", "say which GPUs a built file runs on", inspect_help,
+                                     run_inspect};
+
+}  // namespace smfit::cli

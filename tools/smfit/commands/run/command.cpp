@@ -1,0 +1,298 @@
+// smfit run: picks a GPU, binds to its CPUs, and becomes the command.
+
+#include "common/command.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/options.hpp"
+#include "common/text.hpp"
+#include "machine/survey.hpp"
+#include "smfit/placement.hpp"
+
+namespace smfit::cli {
+namespace {
+
+using detail::machine::bare;
+using detail::machine::folded;
+using detail::machine::parts;
+using detail::machine::variable;
+using detail::machine::whole_number;
+
+constexpr const char* help = R"(usage: smfit run [<option>...] -- <command>...
+
+Runs the command on a GPU that fits, bound to that GPU's CPUs. Alone, it narrows
+CUDA_VISIBLE_DEVICES to the fastest such GPU. Under torchrun, Open MPI or srun it leaves that
+variable alone, and a machine's ranks take the GPUs in turn. It exports SMFIT_DEVICE_UUID,
+SMFIT_GRID_ROW and SMFIT_GRID_COL.
+
+  --images <list>        one of these images must run on the GPU: "8.0+PTX 9.0a"
+  --requires <feature>   the GPU must have it: hw_decompression
+  --grid <rows>x<cols>   the job's process grid
+  --rank-order <order>   default, row-major or col-major
+  --check                only check that a GPU fits; for a command that starts the ranks
+  --ctest                take the GPU that CTest allocated, and ignore a launcher's variables
+
+The exit status is the command's, or 77 if no GPU fits (1 under SMFIT_REQUIRE_GPU=1), or 2 for bad
+input.
+)";
+
+// Diagnostics that have been printed already ended the run.
+struct reported {};
+
+template <class T>
+T value_of(const outcome<T>& result) {
+  if (report(result.diagnostics) || !result.value) {
+    throw reported();
+  }
+  return *result.value;
+}
+
+struct needs {
+  std::vector<image> images;
+  bool decompression = false;
+};
+
+needs read_needs(const options& given) {
+  needs wanted;
+  if (const auto list = given.value("--images")) {
+    const parsed_images parsed = parse_images(*list);
+    if (parsed.images.empty()) {
+      throw error("--images: " + (parsed ? "the list is empty." : parsed.error));
+    }
+    wanted.images = parsed.images;
+  }
+  for (const std::string& feature : given.values("--requires")) {
+    if (folded(feature) != "hwdecompression") {
+      throw error("--requires: " + in_quotes(feature) +
+                  " is not a feature. The only one is hw_decompression.");
+    }
+    wanted.decompression = true;
+  }
+  return wanted;
+}
+
+// Without --grid the ranks stand in one column.
+process_grid read_grid(const options& given, const job_rank& job) {
+  const auto order_name = given.value("--rank-order");
+  const rank_order order = value_of(parse_rank_order(order_name.value_or("default")));
+  const auto shape = given.value("--grid");
+  if (!shape) {
+    if (order_name) {
+      throw usage_error("--rank-order needs --grid.");
+    }
+    return value_of(process_grid::create(job.size, 1, job.size, rank_order::row_major));
+  }
+  const std::string text = detail::lower_case(*shape);
+  const auto sides = parts(text, 'x');
+  const auto rows = whole_number<int>(sides.front());
+  const auto cols = whole_number<int>(sides.back());
+  if (sides.size() != 2 || !rows || !cols) {
+    throw error("--grid: " + in_quotes(*shape) + " is not <rows>x<cols>, such as 2x4.");
+  }
+  outcome<process_grid> grid = process_grid::create(*rows, *cols, job.size, order);
+  if (job.launcher == job_launcher::none && *rows > 0 && *cols > 0 && (*rows > 1 || *cols > 1)) {
+    grid.diagnostics.back().message += " Start it through torchrun, Open MPI or srun.";
+  }
+  return value_of(grid);
+}
+
+bool gpu_is_required() {
+  const std::string text = variable("SMFIT_REQUIRE_GPU").value_or("");
+  const std::string word = detail::lower_case(bare(text));
+  const auto among = [&word](std::initializer_list<const char*> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+  };
+  const bool required = among({"1", "on", "yes", "true", "y"});
+  if (!required && !among({"", "0", "off", "no", "false", "n"})) {
+    throw error("SMFIT_REQUIRE_GPU is " + in_quotes(text) + ", which is neither 0 nor 1.");
+  }
+  return required;
+}
+
+struct candidates {
+  std::vector<gpu> visible;
+  std::vector<gpu> fitting;
+  // Why none fits.
+  std::string reason;
+};
+
+std::string capabilities_of(const std::vector<gpu>& gpus) {
+  std::vector<std::string> numbers;
+  for (const gpu& device : gpus) {
+    const std::string number = device.capability ? to_string(*device.capability) : "unknown";
+    if (std::find(numbers.begin(), numbers.end(), number) == numbers.end()) {
+      numbers.push_back(number);
+    }
+  }
+  return join(numbers, ", ");
+}
+
+void keep_those_with_decompression(candidates& found, topology& machine) {
+  const auto able = gpus_by_driver(machine, true);
+  std::vector<gpu> kept;
+  for (const gpu& device : found.fitting) {
+    const auto same = [&device](const gpu& other) { return other.uuid == device.uuid; };
+    if (able && std::any_of(able->begin(), able->end(), same)) {
+      kept.push_back(device);
+    }
+  }
+  found.reason = able ? "hw_decompression is required, and the GPUs that would fit (" +
+                            capabilities_of(found.fitting) + ") lack it"
+                      : "hw_decompression is required, and whether a GPU has it is unknown";
+  found.fitting = kept;
+}
+
+candidates find_candidates(const needs& wanted) {
+  topology machine = survey();
+  // Unknown is not "no GPU": a Jetson has no NVML, and only CUDA knows its order of mixed GPUs.
+  if (!machine.gpus && (machine.gpus = gpus_by_driver(machine, false))) {
+    detail::machine::warn(machine.diagnostics, "the CUDA driver was asked instead.");
+  }
+  candidates found;
+  if (!machine.gpus) {
+    found.reason = "the GPUs are unknown";
+  } else if (machine.gpus->empty()) {
+    const auto list = variable("CUDA_VISIBLE_DEVICES");
+    found.reason = "CUDA sees no GPU";
+    found.reason += list ? " with CUDA_VISIBLE_DEVICES=" + in_quotes(*list) : "";
+  } else {
+    found.visible = *machine.gpus;
+    found.fitting = fitting_gpus(found.visible, wanted.images);
+    found.reason = "the images (" + to_string(wanted.images) + ") run on no visible GPU (" +
+                   capabilities_of(found.visible) + ")";
+  }
+  if (wanted.decompression && !found.fitting.empty()) {
+    keep_those_with_decompression(found, machine);
+  }
+  if (report(machine.diagnostics)) {
+    throw reported();
+  }
+  return found;
+}
+
+// CTest says "id:<id>,slots:1". An id is a position among the visible GPUs, or a UUID in lower case
+// with underscores, since CTest allows no other characters. "any" leaves the choice open.
+std::optional<gpu> allocated_gpu(const candidates& found) {
+  const std::string allocation = variable("CTEST_RESOURCE_GROUP_0_GPUS").value_or("id:any");
+  std::string_view id = parts(allocation, ',').front();
+  if (detail::remove_prefix(id, "id:") && id == "any") {
+    return std::nullopt;
+  }
+  for (std::size_t position = 0; position < found.visible.size(); ++position) {
+    const gpu& device = found.visible[position];
+    const bool by_position = id == std::to_string(position);
+    if (!by_position && folded(id) != folded(device.uuid)) {
+      continue;
+    }
+    if (std::any_of(found.fitting.begin(), found.fitting.end(),
+                    [&device](const gpu& other) { return other.uuid == device.uuid; })) {
+      return device;
+    }
+    print_error("warning: CTest allocated " + device.uuid +
+                ", which does not fit. Another GPU is used, perhaps together with another test.");
+    return std::nullopt;
+  }
+  throw error("CTest allocated the GPU " + in_quotes(id) +
+              ", which is neither the position nor the UUID of a visible one.");
+}
+
+void bind_to(const gpu& device) {
+  if (device.pci.cpus.empty()) {
+    return;
+  }
+  // Room for every number that parse_cpu_list lets through.
+  std::vector<cpu_set_t> inherited(detail::machine::most_cpus / CPU_SETSIZE);
+  std::vector<cpu_set_t> near(inherited.size());
+  const std::size_t size = inherited.size() * sizeof(cpu_set_t);
+  const bool known = sched_getaffinity(0, size, inherited.data()) == 0;
+  for (const int cpu : device.pci.cpus) {
+    if (CPU_ISSET_S(cpu, size, inherited.data())) {
+      CPU_SET_S(cpu, size, near.data());
+    }
+  }
+  if (known && CPU_COUNT_S(size, near.data()) == 0) {
+    print_error("warning: this process may use none of its GPU's CPUs (" +
+                cpu_ranges(device.pci.cpus) + "), so its affinity stays as it is.");
+  } else if (!known || sched_setaffinity(0, size, near.data()) != 0) {
+    print_error(std::string("warning: cannot bind to the GPU's CPUs: ") + std::strerror(errno));
+  }
+}
+
+// With exec, signals and the exit status need no passing on.
+[[noreturn]] void become(std::vector<std::string> words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    pointers.push_back(word.data());
+  }
+  pointers.push_back(nullptr);
+  execvp(pointers.front(), pointers.data());
+  const std::string reason = std::strerror(errno);
+  throw error("cannot run " + in_quotes(words.front()) + ": " + reason + ".");
+}
+
+int place_and_run(const options& given) {
+  const bool only_check = given.has("--check");
+  const bool under_ctest = given.has("--ctest");
+  if (given.operands().empty()) {
+    throw usage_error("run needs a command.");
+  }
+  if (only_check && (under_ctest || given.has("--grid"))) {
+    throw usage_error("--check picks no GPU, so it takes neither --grid nor --ctest.");
+  }
+  const needs wanted = read_needs(given);
+  const bool required = gpu_is_required();
+  const job_rank job = only_check || under_ctest ? job_rank() : value_of(current_rank());
+  const grid_position place = read_grid(given, job).position_of(job.rank).value_or(grid_position());
+
+  const candidates found = find_candidates(wanted);
+  const bool alone = job.launcher == job_launcher::none;
+  const auto best =
+      alone ? fastest_gpu(found.fitting) : gpu_for_rank(found.fitting, job.local_rank);
+  if (!best) {
+    print_error("no GPU fits: " + found.reason + "." +
+                (required ? " SMFIT_REQUIRE_GPU makes that a failure." : ""));
+    return required ? exit_not_met : exit_no_gpu;
+  }
+  if (!only_check) {
+    const gpu device = under_ctest ? allocated_gpu(found).value_or(*best) : *best;
+    if (alone) {
+      setenv("CUDA_VISIBLE_DEVICES", device.uuid.c_str(), 1);
+    }
+    setenv("SMFIT_DEVICE_UUID", device.uuid.c_str(), 1);
+    setenv("SMFIT_GRID_ROW", std::to_string(place.row).c_str(), 1);
+    setenv("SMFIT_GRID_COL", std::to_string(place.col).c_str(), 1);
+    bind_to(device);
+  }
+  become(given.operands());
+}
+
+int run(const std::vector<std::string>& arguments) {
+  try {
+    return place_and_run(options(arguments,
+                                 {{"--images", takes::value},
+                                  {"--requires", takes::values},
+                                  {"--grid", takes::value},
+                                  {"--rank-order", takes::value},
+                                  {"--check"},
+                                  {"--ctest"}},
+                                 operands_are::last));
+  } catch (const reported&) {
+    return exit_bad_input;
+  }
+}
+
+}  // namespace
+
+extern const command run_command{"run", "run a command on a GPU that fits", help, run};
+
+}  // namespace smfit::cli

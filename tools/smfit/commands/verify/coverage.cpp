@@ -1,0 +1,232 @@
+// Whether each GPU that the plan serves has its code.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "binary/demangle.hpp"
+#include "commands/verify/link.hpp"
+#include "common/sorted.hpp"
+#include "common/text.hpp"
+#include "judgement/report.hpp"
+
+namespace smfit::verify {
+namespace {
+
+using judgement::names_of;
+using judgement::verdict;
+
+constexpr std::size_t kernels_named = 3;
+
+enum class loss : unsigned char { not_in_file, left_out_of_link, other_images, not_guaranteed };
+
+// A sentence with some of the module's kernels, or with the reason why they are not known.
+std::string kernels_sentence(const binary::fatbin& module, const binary::unpacker& images) {
+  const binary::stored_image* stored = binary::unpacker::cheapest(module);
+  try {
+    std::vector<std::string> names;
+    if (stored != nullptr) {
+      names = images.symbols(*stored).kernels;
+    }
+    const std::size_t count = names.size();
+    names.resize(std::min(count, kernels_named));
+    std::transform(names.begin(), names.end(), names.begin(), binary::demangle);
+    if (count > kernels_named) {
+      names.push_back("and " + std::to_string(count - kernels_named) + " more");
+    }
+    return count == 0 ? "" : " It holds " + cli::join(names, ", ") + '.';
+  } catch (const binary::unreadable& problem) {
+    return std::string(" Its kernels could not be checked: ") + problem.what() + '.';
+  }
+}
+
+std::string dependency_advice(const input* from, const std::vector<capability>& gpus) {
+  if (from == nullptr) {
+    return "Build it for " + names_of(gpus) +
+           " too. If the gap is meant, link its library by target or by full path, and name that "
+           "in SMFIT_VERIFY_IGNORE.";
+  }
+  return "Build " + from->owner + " for " + names_of(gpus) +
+         " too. If the gap is meant, name it in SMFIT_VERIFY_IGNORE.";
+}
+
+class coverage {
+ public:
+  explicit coverage(link& linked) : link_(linked), target_(linked.target()) {}
+
+  std::vector<finding> check() {
+    std::map<const input*, std::vector<const part*>> toolkit_libraries;
+    for (const part& code : link_.parts()) {
+      if (code.from != nullptr && code.from->is_toolkit_library()) {
+        toolkit_libraries[code.from].push_back(&code);
+      } else if (code.from == nullptr || !code.from->ignored) {
+        check_part(code);
+      }
+    }
+    for (const auto& [library, parts] : toolkit_libraries) {
+      check_library(*library, [&, &parts = parts](capability gpu) {
+        return std::any_of(parts.begin(), parts.end(), [&](const part* code) {
+          return link_.fit(*code, gpu).outcome != verdict::none;
+        });
+      });
+    }
+    for (const input* library : link_.libraries()) {
+      check_shared_library(*library);
+    }
+    check_kernels_are_compiled();
+    return std::move(found_);
+  }
+
+ private:
+  bool is_own(const part& code) const { return code.target == &target_; }
+
+  // The target's own sources keep every promise of the generated header. Other code must run
+  // wherever the target does, unless its own plan says otherwise.
+  std::vector<capability> gpus_of(const part& code) const {
+    std::vector<capability> gpus;
+    if (is_own(code) && code.source != nullptr) {
+      gpus = target_.requested;
+      gpus.insert(gpus.end(), target_.reached.begin(), target_.reached.end());
+      if (loaded_image(code.source->images, judgement::later_gpus)) {
+        gpus.push_back(judgement::later_gpus);
+      }
+    } else {
+      gpus = link_.served();
+    }
+    const auto is_gap = [&code](capability gpu) { return code.is_planned_gap(gpu); };
+    gpus.erase(std::remove_if(gpus.begin(), gpus.end(), is_gap), gpus.end());
+    return cli::sorted(std::move(gpus));
+  }
+
+  // Another image may run there and still lack what the kernel is written for.
+  static bool has_planned_image(const part& code, capability gpu) {
+    const auto planned =
+        code.source != nullptr ? loaded_image(code.source->images, gpu) : std::nullopt;
+    const std::vector<image> stored = plan_file::matching_form(code.module->codes());
+    return !planned ||
+           std::binary_search(stored.begin(), stored.end(), code.source->as_stored(*planned));
+  }
+
+  void check_part(const part& code) {
+    std::map<loss, std::vector<capability>> losses;
+    for (const capability gpu : gpus_of(code)) {
+      const judgement::module_fit fit = link_.fit(code, gpu);
+      if (!code.index) {
+        losses[loss::not_in_file].push_back(gpu);
+      } else if (!has_planned_image(code, gpu)) {
+        losses[loss::other_images].push_back(gpu);
+      } else if (fit.left_out_of_link) {
+        losses[loss::left_out_of_link].push_back(gpu);
+      } else if (!fit.loaded) {
+        losses[fit.outcome == verdict::none ? loss::other_images : loss::not_guaranteed].push_back(
+            gpu);
+      }
+    }
+    if (!losses.empty() && !link_.is_empty(code)) {
+      for (const auto& [kind, gpus] : losses) {
+        found_.push_back(explain(code, kind, gpus));
+      }
+    }
+  }
+
+  finding explain(const part& code, loss kind, const std::vector<capability>& gpus) const {
+    const std::string images = to_string(code.module->codes());
+    const bool planned = code.source != nullptr && loaded_image(code.source->images, gpus.front());
+    std::string cause = "it is built for " + (images.empty() ? "no GPU" : images);
+    std::string advice = dependency_advice(code.from, gpus);
+    if (kind == loss::not_in_file) {
+      cause = "its module is not in the file";
+      advice = "Remove the link option or the step that takes out or rewrites the GPU code.";
+    } else if (kind == loss::left_out_of_link) {
+      cause = "the device link's image lacks it, as " + cause;
+      if (planned) {
+        advice = "Remove the device-link options and libraries that add other architectures.";
+      }
+    } else if (kind == loss::not_guaranteed) {
+      cause += ", and another GPU's cubin is not guaranteed to run on a Tegra part";
+    } else if (planned) {
+      cause += ", where the plan has " + to_string(code.source->images);
+      advice = "Remove the compiler launcher or the setting that changes nvcc's flags.";
+    }
+    return {kind != loss::not_guaranteed,
+            code.describe() + (planned ? " has lost its code for " : " has no code for ") +
+                names_of(gpus) + ": " + cause + '.' +
+                kernels_sentence(*code.module, link_.images()),
+            advice};
+  }
+
+  // A library with a module for each architecture is normal, so only a GPU with nothing counts.
+  template <class HasCode>
+  void check_library(const input& library, const HasCode& has_code) {
+    std::vector<capability> gpus;
+    for (const capability gpu : link_.served()) {
+      if (!library.ignored && !has_code(gpu)) {
+        gpus.push_back(gpu);
+      }
+    }
+    if (!gpus.empty()) {
+      std::set<image> images;
+      for (const binary::cuda_module& module : library.contents.modules) {
+        const std::vector<image> own = module.codes();
+        images.insert(own.begin(), own.end());
+      }
+      found_.push_back({true,
+                        "the library " + library.owner + " has no code for " + names_of(gpus) +
+                            ": it is built for " +
+                            to_string(std::vector(images.begin(), images.end())) + '.' +
+                            kernels_sentence(library.contents.modules.front(), link_.images()),
+                        dependency_advice(&library, gpus)});
+    }
+  }
+
+  void check_shared_library(const input& library) {
+    if (!library.damage.empty() && !library.ignored) {
+      throw cli::error(library.path + ": " + library.damage);
+    }
+    judgement::judge modules(library.contents, link_.images());
+    check_library(library, [&](capability gpu) {
+      if (library.target != nullptr && library.target->is_for(gpu)) {
+        return true;
+      }
+      bool all_empty = true;
+      for (std::size_t module = 0; module < library.contents.modules.size(); ++module) {
+        if (modules.stands_for_itself(module) && !modules.is_empty(module)) {
+          all_empty = false;
+          if (modules.fit(module, gpu).outcome != verdict::none) {
+            return true;
+          }
+        }
+      }
+      return all_empty;
+    });
+  }
+
+  // One file may be there to be included by another, so only a kernel with no object at all counts.
+  void check_kernels_are_compiled() {
+    std::set<std::string> seen;
+    for (const part& code : link_.parts()) {
+      if (is_own(code) && code.source != nullptr) {
+        seen.insert(code.source->parts.begin(), code.source->parts.end());
+      }
+    }
+    for (const plan_file::planned_source& source : target_.sources) {
+      if (source.is_in_kernel && detail::ends_with(source.path, ".cu") &&
+          seen.insert(source.parts.front()).second) {
+        const part code{nullptr, nullptr, &target_, &source, std::nullopt};
+        found_.push_back({true,
+                          code.describe() + " has lost its code for " + names_of(gpus_of(code)) +
+                              ": no file of the kernel was compiled to GPU code.",
+                          "Check its HEADER_FILE_ONLY and LANGUAGE properties."});
+      }
+    }
+  }
+
+  link& link_;
+  const plan_file::planned_target& target_;
+  std::vector<finding> found_;
+};
+
+}  // namespace
+
+std::vector<finding> find_lost_code(link& linked) { return coverage(linked).check(); }
+
+}  // namespace smfit::verify

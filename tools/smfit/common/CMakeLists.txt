@@ -1,0 +1,1 @@
+_smfit_program_sources(json.cpp options.cpp progress.cpp text.cpp)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/text.hpp"
+
+namespace smfit::cli {
+
+// An error, a warning or an unmet requirement.
+struct finding {
+  // Empty where it concerns no one file.
+  std::string path;
+  std::string message;
+};
+
+inline void print_findings(const std::vector<finding>& findings, const std::string& label = "") {
+  for (const finding& found : findings) {
+    print_error(label + (found.path.empty() ? "" : found.path + ": ") + found.message);
+  }
+}
+
+}  // namespace smfit::cli

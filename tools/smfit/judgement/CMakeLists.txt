@@ -1,0 +1,1 @@
+_smfit_program_sources(checks.cpp judge.cpp report.cpp)

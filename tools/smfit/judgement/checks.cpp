@@ -1,0 +1,272 @@
+#include "judgement/checks.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "common/sorted.hpp"
+#include "common/text.hpp"
+
+namespace smfit::judgement {
+namespace {
+
+using plan_file::matching_form;
+using plan_file::planned_modules;
+using plan_file::planned_target;
+using targets = std::vector<const planned_target*>;
+
+// What one link made: a library or program, or else all the loose objects together.
+struct holding {
+  std::vector<const file_report*> files;
+  std::map<std::vector<image>, std::size_t> modules;
+
+  void add(const file_report& file) {
+    files.push_back(&file);
+    for (const module_group& group : file.groups) {
+      modules[matching_form(group.images)] += group.modules;
+    }
+  }
+
+  std::string path() const { return files.size() == 1 ? files.front()->path : ""; }
+
+  std::size_t count(const planned_modules& planned) const {
+    const auto found = modules.find(planned.images);
+    return found != modules.end() ? found->second : 0;
+  }
+
+  bool lacks_a_part_of(const planned_modules& planned) const {
+    return count(planned) + planned.smallest_part <= planned.count;
+  }
+};
+
+std::vector<holding> holdings_of(const std::vector<file_report>& files) {
+  std::vector<holding> all;
+  holding loose;
+  for (const file_report& file : files) {
+    (file.is_target ? all.emplace_back() : loose).add(file);
+  }
+  if (!loose.files.empty()) {
+    all.push_back(loose);
+  }
+  return all;
+}
+
+// ops, libops.so.1, libops.a and ops.cpython-312-x86_64-linux-gnu.so are named for the target ops.
+bool is_named_for(std::string_view path, const std::string& target) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  for (const std::string& stem : {target, "lib" + target}) {
+    if (name == stem || detail::starts_with(name, stem + '.')) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// First the targets that it is named for, and then whichever explain most of its other modules.
+// Among equals, one that is all there is preferred.
+targets targets_in(const holding& held, const std::vector<planned_target>& plan) {
+  targets chosen;
+  std::set<std::vector<image>> explained;
+  const auto choose = [&](const planned_target& target) {
+    chosen.push_back(&target);
+    for (const planned_modules& planned : target.modules) {
+      explained.insert(planned.images);
+    }
+  };
+  for (const planned_target& target : plan) {
+    if (held.files.front()->is_target && is_named_for(held.path(), target.name)) {
+      choose(target);
+    }
+  }
+  for (;;) {
+    const planned_target* best = nullptr;
+    std::pair<bool, std::size_t> best_score;
+    for (const planned_target& target : plan) {
+      std::pair<bool, std::size_t> score{true, 0};
+      for (const planned_modules& planned : target.modules) {
+        score.first = score.first && !held.lacks_a_part_of(planned);
+        if (explained.count(planned.images) == 0) {
+          score.second += std::min(held.count(planned), planned.count);
+        }
+      }
+      if (score.second > 0 && (best == nullptr || score > best_score)) {
+        best = &target;
+        best_score = score;
+      }
+    }
+    if (best == nullptr) {
+      return chosen;
+    }
+    choose(*best);
+  }
+}
+
+// Whether the plan itself gives these modules no code for a GPU that the build is for.
+// A library that leaves its link to its users has no code yet for LTO sources, which is as planned.
+bool is_planned_gap(const file_report& file, const module_group& group, capability gpu,
+                    const targets& owners) {
+  const std::vector<image> images = matching_form(group.images);
+  const bool awaits_link = file.unlinked_modules > 0 && !loaded_image(group.images, gpu);
+  for (const planned_target* target : owners) {
+    if (!target->is_for(gpu)) {
+      continue;
+    }
+    for (const planned_modules& modules : target->modules) {
+      if (modules.images == images && (awaits_link || !loaded_image(modules.intended, gpu))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+class checker {
+ public:
+  checker(results& found, const requirements& wanted) : found_(found), wanted_(wanted) {}
+
+  void check_without_plan() {
+    for (const file_report& file : found_.files) {
+      check_gpus(file, {}, {});
+    }
+  }
+
+  void check_against(const std::vector<planned_target>& plan) {
+    const std::vector<holding> holdings = holdings_of(found_.files);
+    std::vector<targets> owners;
+    targets present;
+    for (const holding& held : holdings) {
+      owners.push_back(targets_in(held, plan));
+      present.insert(present.end(), owners.back().begin(), owners.back().end());
+    }
+    for (std::size_t index = 0; index < holdings.size(); ++index) {
+      for (const planned_target* target : owners[index]) {
+        check_parts(holdings[index], *target);
+      }
+      // A file from outside the plan, such as a bundled library, must serve its GPUs as well.
+      const std::vector<capability> gpus =
+          requested_by(owners[index].empty() ? present : owners[index]);
+      for (const file_report* file : holdings[index].files) {
+        check_gpus(*file, gpus, owners[index]);
+      }
+    }
+    std::vector<std::string> absent;
+    for (const planned_target& target : plan) {
+      if (!target.modules.empty() && std::count(present.begin(), present.end(), &target) == 0) {
+        absent.push_back(cli::in_quotes(target.name));
+      }
+    }
+    if (!absent.empty()) {
+      const bool fails = wanted_.every_target || present.empty();
+      (fails ? found_.failures : found_.warnings)
+          .push_back({"", "no file holds the code of the plan's target" +
+                              std::string(absent.size() > 1 ? "s " : " ") +
+                              cli::join(absent, ", ")});
+    }
+  }
+
+ private:
+  static std::vector<capability> requested_by(const targets& owners) {
+    std::set<capability> gpus;
+    for (const planned_target* target : owners) {
+      gpus.insert(target->requested.begin(), target->requested.end());
+    }
+    return {gpus.begin(), gpus.end()};
+  }
+
+  void check_parts(const holding& held, const planned_target& target) {
+    for (const planned_modules& planned : target.modules) {
+      const std::size_t count = held.count(planned);
+      if (count >= planned.count) {
+        continue;
+      }
+      std::vector<capability> served;
+      for (const capability gpu : target.requested) {
+        if (loaded_image(planned.intended, gpu)) {
+          served.push_back(gpu);
+        }
+      }
+      // With less than a part missing, a linker may have left out an archive's unused member.
+      (held.lacks_a_part_of(planned) ? found_.failures : found_.warnings)
+          .push_back({held.path(), "target " + cli::in_quotes(target.name) + " lacks code of " +
+                                       cli::join(planned.parts, count == 0 ? " and " : " or ") +
+                                       (served.empty() ? "" : " for " + names_of(served)) +
+                                       ": the plan has " + cli::counted(planned.count, "module") +
+                                       " with " + to_string(planned.images) + ", and " +
+                                       std::to_string(count) + (count == 1 ? " is" : " are") +
+                                       " there"});
+    }
+  }
+
+  // Empty if the GPU gets what it should.
+  std::string shortfall(const file_report& file, capability gpu, const targets& owners) const {
+    const gpu_result& result = file.on(gpu);
+    std::size_t modules = 0;
+    std::vector<std::string> kernels;
+    bool left_out = false;
+    for (const module_group& group : file.groups) {
+      if (contains(group.gaps, gpu) && !is_planned_gap(file, group, gpu, owners)) {
+        modules += group.modules;
+        left_out = left_out || contains(group.left_out_of_link, gpu);
+        kernels.insert(kernels.end(), group.kernels.begin(), group.kernels.end());
+      }
+    }
+    const std::string cause = left_out ? ": the device link left it out" : "";
+    if (result.outcome == verdict::none && (modules > 0 || contains(wanted_.gpus, gpu))) {
+      return "no code" + cause;
+    }
+    if (result.outcome == verdict::partial && modules > 0 && !wanted_.allow_partial) {
+      return "no code in " + std::to_string(modules) + " of " +
+             cli::counted(file.judged_modules, "module") +
+             (kernels.empty() ? "" : ", such as that of " + kernels.front()) + cause;
+    }
+    // A plan's kernel that is not written for a Tegra part is simply absent there.
+    if (result.modules_not_guaranteed > 0 && (owners.empty() || contains(wanted_.gpus, gpu))) {
+      return "only another GPU's cubin, which is not guaranteed to run on a Tegra part";
+    }
+    return {};
+  }
+
+  void check_gpus(const file_report& file, std::vector<capability> gpus, const targets& owners) {
+    gpus.insert(gpus.end(), wanted_.gpus.begin(), wanted_.gpus.end());
+    for (const capability gpu : cli::sorted(std::move(gpus))) {
+      const std::string text = shortfall(file, gpu, owners);
+      if (!text.empty()) {
+        found_.failures.push_back({file.path, to_string(gpu) + " is required, and has " + text});
+      }
+    }
+    const verdict later = file.on(later_gpus).outcome;
+    const bool partial_will_do = wanted_.allow_partial || !owners.empty();
+    if (wanted_.later_gpus &&
+        (later == verdict::none || (later != verdict::jit && !partial_will_do))) {
+      found_.warnings.push_back({file.path, std::string("--require has PTX, but the verdict for "
+                                                        "later GPUs is ") +
+                                                name_of(later)});
+    }
+  }
+
+  results& found_;
+  const requirements& wanted_;
+};
+
+}  // namespace
+
+std::vector<capability> requirements::gpus_to_judge() const {
+  std::set<capability> all(gpus.begin(), gpus.end());
+  if (plan) {
+    for (const planned_target& target : *plan) {
+      all.insert(target.requested.begin(), target.requested.end());
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+void check(results& found, const requirements& wanted) {
+  checker checks(found, wanted);
+  if (wanted.plan) {
+    checks.check_against(*wanted.plan);
+  } else {
+    checks.check_without_plan();
+  }
+}
+
+}  // namespace smfit::judgement

@@ -1,0 +1,67 @@
+// What the driver makes of each module of a file, on a given GPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <vector>
+
+#include "binary/modules.hpp"
+#include "binary/unpacker.hpp"
+
+namespace smfit::judgement {
+
+using binary::built_file;
+using binary::cuda_module;
+using binary::stored_image;
+using binary::unpacker;
+
+// Only a file is `partial`, and never a module.
+enum class verdict : unsigned char { cubin, jit, not_guaranteed, partial, none };
+
+// Stands for the GPUs of every major that does not exist yet.
+inline constexpr capability later_gpus{100, 0};
+
+struct module_fit {
+  verdict outcome = verdict::none;
+  // For `cubin` and `jit`. For a relocatable module it is the device link's image, where one fits.
+  std::optional<image> loaded;
+  // The driver takes the device link's image, and the module's code is not in it.
+  bool left_out_of_link = false;
+};
+
+// Modules are given by their index in the file. It opens an image only where headers cannot tell.
+class judge {
+ public:
+  // Throws `unreadable`, as does fit().
+  judge(const built_file& file, const unpacker& images);
+
+  // A device link's module does not, if the file has its relocatable ones: it is judged with them.
+  bool stands_for_itself(std::size_t module) const { return !has_members_[module]; }
+  const std::vector<image>& codes(std::size_t module) const { return codes_[module]; }
+  // Otherwise its images alone decide where it fits.
+  bool is_in_a_link(std::size_t module) const { return link_[module].has_value(); }
+  module_fit fit(std::size_t module, capability gpu);
+  // Whether it is known to define nothing, as when its source file has only host code.
+  bool is_empty(std::size_t module);
+
+ private:
+  void find_links_by_kernels();
+  bool entered(std::size_t module, std::size_t link, const image& linked);
+  const std::vector<std::string>& kernels(const stored_image* stored);
+
+  const std::vector<cuda_module>& modules_;
+  const unpacker& images_;
+  std::vector<std::vector<image>> codes_;
+  std::vector<std::optional<std::size_t>> link_;
+  std::vector<bool> has_members_;
+  std::vector<std::optional<bool>> empty_;
+  std::unordered_set<std::string_view> empty_payloads_;
+  std::map<const stored_image*, std::vector<std::string>> kernels_;
+};
+
+}  // namespace smfit::judgement

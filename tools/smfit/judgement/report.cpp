@@ -1,0 +1,270 @@
+#include "judgement/report.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "binary/demangle.hpp"
+#include "common/sorted.hpp"
+#include "common/text.hpp"
+
+namespace smfit::judgement {
+namespace {
+
+// The oldest that CUDA 12 builds for.
+constexpr capability oldest_usual_gpu{5, 0};
+
+// Kernels are named from a sample, so that a library of thousands of modules stays quick and its
+// report short. The groups of a file share these.
+constexpr std::size_t sampled_kernels = 60;
+constexpr std::uint64_t sampled_bytes = std::uint64_t{2} << 20;
+
+std::vector<image_total> image_totals(const binary::built_file& file) {
+  std::map<std::pair<bool, image>, std::pair<image_total, const cuda_module*>> totals;
+  for (const cuda_module& module : file.modules) {
+    const bool relocatable = module.role == binary::module_role::relocatable;
+    for (const stored_image& stored : module.images) {
+      auto& [total, last_module] = totals[{relocatable, stored.code}];
+      total = {stored.code, relocatable, total.modules + (last_module != &module ? 1 : 0),
+               total.bytes + stored.payload.size()};
+      last_module = &module;
+    }
+  }
+  std::vector<image_total> all;
+  all.reserve(totals.size());
+  for (const auto& entry : totals) {
+    all.push_back(entry.second.first);
+  }
+  return all;
+}
+
+std::vector<capability> gpus_to_judge(const std::vector<image_total>& images,
+                                      std::vector<capability> gpus) {
+  for (const capability gpu : known_gpus()) {
+    if (gpu >= oldest_usual_gpu) {
+      gpus.push_back(gpu);
+    }
+  }
+  for (const image_total& total : images) {
+    gpus.push_back(total.code.arch.gpu);
+  }
+  gpus.push_back(later_gpus);
+  return cli::sorted(std::move(gpus));
+}
+
+void count(gpu_result& result, const module_fit& fit, std::size_t modules) {
+  if (fit.loaded) {
+    const auto place = std::lower_bound(result.loads.begin(), result.loads.end(), *fit.loaded);
+    if (place == result.loads.end() || *place != *fit.loaded) {
+      result.loads.insert(place, *fit.loaded);
+    }
+  } else {
+    const bool none = fit.outcome == verdict::none;
+    (none ? result.modules_without_code : result.modules_not_guaranteed) += modules;
+  }
+}
+
+verdict verdict_of(const gpu_result& result) {
+  const bool doubtful = result.modules_not_guaranteed > 0;
+  if (result.loads.empty()) {
+    return doubtful ? verdict::not_guaranteed : verdict::none;
+  }
+  if (result.modules_without_code > 0) {
+    return verdict::partial;
+  }
+  if (doubtful) {
+    return verdict::not_guaranteed;
+  }
+  const auto is_ptx = [](const image& code) { return code.kind == image_kind::ptx; };
+  return std::any_of(result.loads.begin(), result.loads.end(), is_ptx) ? verdict::jit
+                                                                       : verdict::cubin;
+}
+
+class reporter {
+ public:
+  reporter(file_report& report, const binary::built_file& file, const report_settings& settings)
+      : report_(report), file_(file), settings_(settings), judge_(file, settings.images) {}
+
+  void run() {
+    std::vector<std::size_t> judged;
+    for (std::size_t module = 0; module < file_.modules.size(); ++module) {
+      if (judge_.stands_for_itself(module)) {
+        judged.push_back(module);
+      }
+    }
+    all_empty_ = std::all_of(judged.begin(), judged.end(),
+                             [this](std::size_t module) { return judge_.is_empty(module); });
+    std::map<std::vector<image>, std::vector<std::size_t>> alike;
+    for (const std::size_t module : judged) {
+      if (!all_empty_ && judge_.is_empty(module)) {
+        // It has no launch, so it says nothing about any GPU.
+        groups_[{judge_.codes(module), {}, {}}].push_back(module);
+      } else if (judge_.is_in_a_link(module)) {
+        add({module});
+      } else {
+        alike[judge_.codes(module)].push_back(module);
+      }
+    }
+    for (const auto& entry : alike) {
+      add(entry.second);
+    }
+    for (gpu_result& result : report_.gpus) {
+      result.outcome = verdict_of(result);
+    }
+    for (const auto& [key, members] : groups_) {
+      const auto& [images, gaps, left_out] = key;
+      module_group& group = report_.groups.emplace_back();
+      group = {images, members.size(), gaps, left_out, {}};
+      const auto is_partial = [this](capability gpu) {
+        return report_.on(gpu).outcome == verdict::partial;
+      };
+      if (std::any_of(gaps.begin(), gaps.end(), is_partial) || !left_out.empty()) {
+        name_kernels(group, members);
+      }
+    }
+    add_notes();
+  }
+
+ private:
+  // They all fit as the first does.
+  void add(const std::vector<std::size_t>& modules) {
+    const std::size_t module = modules.front();
+    report_.judged_modules += modules.size();
+    std::vector<capability> gaps;
+    std::vector<capability> left_out;
+    gaps.reserve(report_.gpus.size());
+    for (gpu_result& result : report_.gpus) {
+      const module_fit fit = judge_.fit(module, result.gpu);
+      count(result, fit, modules.size());
+      if (fit.outcome == verdict::none) {
+        gaps.push_back(result.gpu);
+      }
+      if (fit.left_out_of_link) {
+        left_out.push_back(result.gpu);
+      }
+    }
+    auto& members = groups_[{judge_.codes(module), std::move(gaps), std::move(left_out)}];
+    members.insert(members.end(), modules.begin(), modules.end());
+  }
+
+  std::vector<std::string> kernels_of(const stored_image& stored) {
+    try {
+      return settings_.images.symbols(stored).kernels;
+    } catch (const binary::missing_tool& problem) {
+      report_.missing_tool = problem.what();
+    } catch (const binary::unreadable& problem) {
+      report_.damage = problem.what();
+    }
+    return {};
+  }
+
+  void name_kernels(module_group& group, const std::vector<std::size_t>& members) {
+    std::multimap<std::uint64_t, const stored_image*> by_size;
+    for (const std::size_t module : members) {
+      if (const stored_image* stored = binary::unpacker::cheapest(file_.modules[module])) {
+        by_size.emplace(stored->unpacked_size, stored);
+      }
+    }
+    const bool all = settings_.all_kernels;
+    const auto sample_kernels = std::clamp<std::size_t>(sampled_kernels / groups_.size(), 3, 10);
+    const std::uint64_t sample_bytes = sampled_bytes / groups_.size();
+    // By place in their module, so that a sample has the first kernel of each.
+    std::multimap<std::size_t, std::string> found;
+    std::uint64_t spent = 0;
+    std::size_t opened = 0;
+    for (const auto& [size, stored] : by_size) {
+      spent += stored->packed == binary::packing::none ? 0 : size;
+      if (!all && (opened == sample_kernels || (!found.empty() && spent > sample_bytes))) {
+        break;
+      }
+      ++opened;
+      std::size_t place = 0;
+      for (std::string& name : kernels_of(*stored)) {
+        found.emplace(place++, std::move(name));
+      }
+    }
+    group.has_more_kernels = opened < members.size();
+    std::set<std::string> names;
+    for (const auto& entry : found) {
+      if (!all && names.size() == sample_kernels) {
+        group.has_more_kernels = true;
+        break;
+      }
+      names.insert(binary::demangle(entry.second));
+    }
+    group.kernels.assign(names.begin(), names.end());
+  }
+
+  void add_notes() {
+    std::size_t& unlinked = report_.unlinked_modules;
+    std::size_t unknown = 0;
+    for (const cuda_module& module : file_.modules) {
+      unlinked += module.role == binary::module_role::relocatable && !module.in_device_link ? 1 : 0;
+      unknown += module.unknown_entries;
+    }
+    if (all_empty_) {
+      report_.notes.emplace_back("It defines no kernel.");
+    }
+    if (unlinked > 0) {
+      report_.notes.push_back("A device link is still to come for " +
+                              cli::counted(unlinked, "relocatable module") +
+                              ", and decides what runs.");
+    }
+    if (unknown > 0) {
+      report_.notes.push_back("The verdicts leave out " + cli::counted(unknown, "image") +
+                              " of a kind other than cubin, PTX and LTO.");
+    }
+  }
+
+  file_report& report_;
+  const binary::built_file& file_;
+  const report_settings& settings_;
+  judge judge_;
+  bool all_empty_ = false;
+  std::map<std::tuple<std::vector<image>, std::vector<capability>, std::vector<capability>>,
+           std::vector<std::size_t>>
+      groups_;
+};
+
+}  // namespace
+
+const gpu_result& file_report::on(capability gpu) const {
+  return *std::partition_point(gpus.begin(), gpus.end(),
+                               [gpu](const gpu_result& result) { return result.gpu < gpu; });
+}
+
+file_report make_report(const std::string& path, const binary::built_file& file,
+                        const report_settings& settings) {
+  file_report report;
+  report.path = path;
+  report.is_target = file.is_target;
+  report.modules = file.modules.size();
+  report.images = image_totals(file);
+  for (const capability gpu : gpus_to_judge(report.images, settings.gpus)) {
+    report.gpus.emplace_back().gpu = gpu;
+  }
+  reporter(report, file, settings).run();
+  return report;
+}
+
+const char* name_of(verdict outcome) {
+  constexpr const char* names[] = {"cubin", "jit", "not-guaranteed", "partial", "none"};
+  return names[static_cast<int>(outcome)];
+}
+
+std::string name_of(capability gpu) { return gpu == later_gpus ? "later" : to_string(gpu); }
+
+std::string names_of(const std::vector<capability>& gpus) {
+  std::string text;
+  for (const capability gpu : gpus) {
+    text += (text.empty() ? "" : " ") + name_of(gpu);
+  }
+  return text;
+}
+
+bool contains(const std::vector<capability>& gpus, capability gpu) {
+  return std::find(gpus.begin(), gpus.end(), gpu) != gpus.end();
+}
+
+}  // namespace smfit::judgement

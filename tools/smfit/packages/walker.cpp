@@ -1,0 +1,234 @@
+#include "packages/walker.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "binary/files.hpp"
+#include "common/text.hpp"
+
+namespace smfit::packages {
+namespace {
+
+using binary::unreadable;
+
+// Ends the reading of the package on disk, however deep inside it the limit is passed.
+struct past_limit : cli::error {
+  using cli::error::error;
+};
+
+// A smaller member is read from memory, and a larger one goes through a temporary file.
+constexpr std::size_t largest_in_memory = std::size_t{4} << 20;
+constexpr std::size_t copy_block = std::size_t{256} << 10;
+
+std::string inside(const std::string& container, std::string_view name) {
+  name.remove_prefix(binary::starts_with(name, "./") ? 2 : 0);
+  const bool separate = !name.empty() && !container.empty() && container.back() != '/';
+  return container + (separate ? "/" : "") + std::string(name);
+}
+
+const char* why_no_code(std::string_view bytes) {
+  if (bytes.empty()) {
+    return "the file is empty";
+  }
+  if (binary::is_built_file(bytes) || is_package(bytes)) {
+    return "it holds no CUDA code";
+  }
+  return "not a Linux binary, static archive, fatbin, cubin or package";
+}
+
+}  // namespace
+
+template <class Step>
+void walker::attempt(const std::string& path, const Step& step) {
+  try {
+    step();
+  } catch (const unreadable& problem) {
+    errors_.push_back({path, problem.what()});
+  }
+}
+
+void walker::read_path(const std::string& path) {
+  attempt(path, [&] {
+    struct stat status {};
+    if (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
+      read_bytes(path, binary::mapped_file(path).bytes());
+      return;
+    }
+    const std::size_t before = outcomes();
+    read_folder(path);
+    if (outcomes() == before) {
+      throw unreadable("no file in this folder holds CUDA code");
+    }
+  });
+  progress_.clear();
+}
+
+void walker::read_bytes(const std::string& path, std::string_view bytes) {
+  attempt(path, [&] {
+    const std::size_t before = outcomes();
+    read_file(path, bytes, 0);
+    if (outcomes() == before) {
+      throw unreadable(why_no_code(bytes));
+    }
+  });
+}
+
+void walker::read_folder(const std::string& path) {
+  std::set<std::pair<dev_t, ino_t>> seen;
+  std::vector<std::string> links;
+  std::vector<std::string> pending{path + (path.back() == '/' ? "" : "/")};
+  const auto read_one = [this](const std::string& file) {
+    progress_.show(file, -1);
+    read_file(file, binary::mapped_file(file).bytes(), 0);
+  };
+  while (!pending.empty()) {
+    const std::string next = std::move(pending.back());
+    pending.pop_back();
+    attempt(next, [&] {
+      struct stat status {};
+      if (lstat(next.c_str(), &status) != 0) {
+        binary::fail_with_errno("cannot be opened");
+      }
+      if (S_ISDIR(status.st_mode)) {
+        const std::vector<std::string> names = binary::folder_entries(next);
+        for (auto name = names.rbegin(); name != names.rend(); ++name) {
+          pending.push_back(inside(next, *name));
+        }
+      } else if (S_ISLNK(status.st_mode)) {
+        links.push_back(next);
+      } else if (S_ISREG(status.st_mode)) {
+        seen.emplace(status.st_dev, status.st_ino);
+        read_one(next);
+      }
+    });
+  }
+  // libx.so, libx.so.1 and libx.so.1.2 are one file, reported under its own name.
+  for (const std::string& link : links) {
+    struct stat status {};
+    if (stat(link.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+        seen.emplace(status.st_dev, status.st_ino).second) {
+      attempt(link, [&] { read_one(link); });
+    }
+  }
+}
+
+void walker::read_file(const std::string& path, std::string_view bytes, int depth) {
+  if (binary::is_built_file(bytes)) {
+    const binary::built_file file = binary::read_built_file(bytes);
+    for (const std::string& cause : file.damaged_members) {
+      errors_.push_back({path, cause});
+    }
+    if (!file.modules.empty()) {
+      visit_(path, file);
+      ++visited_;
+    }
+  } else if (is_package(bytes) && depth > 0) {
+    read_package(path, bytes, depth + 1);
+  } else if (is_package(bytes)) {
+    bytes_allowed_ =
+        std::clamp(bytes.size() * limits_.ratio, limits_.bytes_at_any_ratio, limits_.total_bytes);
+    bytes_spent_ = members_spent_ = 0;
+    try {
+      read_package(path, bytes, 1);
+    } catch (const past_limit& problem) {
+      throw unreadable(problem.what());
+    }
+  }
+}
+
+void walker::check_member(const std::string& name, std::uint64_t size) const {
+  if (size > limits_.member_bytes) {
+    throw past_limit((name.empty() ? "it" : cli::in_quotes(name)) +
+                     " unpacks to more than the limit of " + cli::byte_size(limits_.member_bytes) +
+                     " for one file");
+  }
+}
+
+void walker::spend(std::uint64_t bytes, std::uint64_t members) {
+  bytes_spent_ += bytes;
+  members_spent_ += members;
+  if (bytes_spent_ > bytes_allowed_) {
+    throw past_limit("it unpacks to more than the limit of " + cli::byte_size(bytes_allowed_) +
+                     " for a package of its size");
+  }
+  if (members_spent_ > limits_.members) {
+    throw past_limit("it has more than the limit of " + cli::counted(limits_.members, "member"));
+  }
+}
+
+void walker::read_package(const std::string& path, std::string_view bytes, int depth) {
+  if (depth > limits_.depth) {
+    throw past_limit("its packages are nested deeper than the limit of " +
+                     std::to_string(limits_.depth));
+  }
+  const auto admit = [this](const package::member& member) {
+    check_member(member.name, member.size.value_or(0));
+    spend(member.size.value_or(0), 1);
+  };
+  // A zip lists its sizes, so one past a limit is refused before anything is unpacked.
+  if (is_zip(bytes)) {
+    const auto before = std::pair(bytes_spent_, members_spent_);
+    package listing(bytes);
+    try {
+      while (const auto member = listing.next()) {
+        admit(*member);
+      }
+    } catch (const unreadable&) {  // NOLINT(bugprone-empty-catch): the reading below reports it.
+    }
+    std::tie(bytes_spent_, members_spent_) = before;
+  }
+  package from(bytes);
+  outermost_ = depth == 1 ? &from : outermost_;
+  while (const auto member = from.next()) {
+    admit(*member);
+    if (member->is_file) {
+      const std::string name = inside(path, member->name);
+      attempt(name, [&] { read_member(from, *member, name, depth); });
+      if (!from.can_go_on()) {
+        return;
+      }
+    }
+  }
+}
+
+void walker::read_member(package& from, const package::member& member, const std::string& path,
+                         int depth) {
+  std::uint64_t size = 0;
+  const auto read = [&](char* buffer, std::size_t wanted) {
+    progress_.show(path, outermost_->share_read());
+    const std::size_t got = from.read(buffer, wanted);
+    size += got;
+    if (member.size && size > *member.size) {
+      binary::fail_as_damaged("it is larger than the package says");
+    }
+    check_member(member.name, size);
+    spend(member.size ? 0 : got, 0);
+    return got;
+  };
+  char first[telling_bytes];
+  const std::string_view start(first, read(first, sizeof first));
+  if (!binary::is_built_file(start) && !is_package(start)) {
+    return;
+  }
+  // One byte more than it holds, so that the read reaches the end, where the checksum is tested.
+  if (member.size && *member.size < largest_in_memory) {
+    const std::unique_ptr<char[]> bytes(new char[*member.size + 1]);
+    start.copy(bytes.get(), start.size());
+    read(bytes.get() + size, *member.size + 1 - size);
+    read_file(path, {bytes.get(), size}, depth);
+    return;
+  }
+  const binary::descriptor file = binary::temporary_file();
+  const std::unique_ptr<char[]> block(new char[copy_block]);
+  for (std::string_view part = start; !part.empty();) {
+    file.write(part);
+    part = {block.get(), read(block.get(), copy_block)};
+  }
+  read_file(path, binary::mapped_file(file).bytes(), depth);
+}
+
+}  // namespace smfit::packages

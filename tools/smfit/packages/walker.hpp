@@ -1,0 +1,65 @@
+// Finds the built files in folders and packages.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "binary/modules.hpp"
+#include "common/finding.hpp"
+#include "common/progress.hpp"
+#include "packages/package.hpp"
+
+namespace smfit::packages {
+
+// Each holds for one package on disk, with all that is nested in it.
+struct package_limits {
+  std::uint64_t member_bytes = std::uint64_t{8} << 30;
+  std::uint64_t total_bytes = std::uint64_t{64} << 30;
+  // It may unpack to this many times its size, or else to `bytes_at_any_ratio`.
+  std::uint64_t ratio = 200;
+  std::uint64_t bytes_at_any_ratio = std::uint64_t{1} << 30;
+  std::uint64_t members = 1000000;
+  int depth = 4;
+};
+
+class walker {
+ public:
+  // Gets each file that has CUDA code. The bytes last until it returns. It may throw `unreadable`.
+  using visitor = std::function<void(const std::string& path, const binary::built_file& file)>;
+
+  walker(visitor visit, std::vector<cli::finding>& errors, package_limits limits = {})
+      : visit_(std::move(visit)), errors_(errors), limits_(limits) {}
+
+  // These visit files and add errors. It is an error if they come upon no CUDA code at all.
+  void read_path(const std::string& path);
+  void read_bytes(const std::string& path, std::string_view bytes);
+
+ private:
+  template <class Step>
+  void attempt(const std::string& path, const Step& step);
+  std::size_t outcomes() const { return visited_ + errors_.size(); }
+
+  void read_folder(const std::string& path);
+  void read_file(const std::string& path, std::string_view bytes, int depth);
+  void read_package(const std::string& path, std::string_view bytes, int depth);
+  void read_member(package& from, const package::member& member, const std::string& path,
+                   int depth);
+  void check_member(const std::string& name, std::uint64_t size) const;
+  void spend(std::uint64_t bytes, std::uint64_t members);
+
+  visitor visit_;
+  std::size_t visited_ = 0;
+  std::vector<cli::finding>& errors_;
+  package_limits limits_;
+  cli::progress progress_;
+  // Of the present package on disk.
+  const package* outermost_ = nullptr;
+  std::uint64_t bytes_allowed_ = 0;
+  std::uint64_t bytes_spent_ = 0;
+  std::uint64_t members_spent_ = 0;
+};
+
+}  // namespace smfit::packages

@@ -1,0 +1,186 @@
+#include "plan_file/plan.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "binary/files.hpp"
+#include "common/command.hpp"
+#include "common/json.hpp"
+#include "common/sorted.hpp"
+#include "common/text.hpp"
+
+namespace smfit::plan_file {
+namespace {
+
+using cli::json;
+
+constexpr std::size_t largest_plan = std::size_t{64} << 20;
+
+std::vector<image> images_in(const json& list) {
+  std::vector<image> images;
+  for (const json& item : list.array()) {
+    const parsed_images parsed = parse_images(item.string());
+    if (!parsed) {
+      throw cli::error(cli::in_quotes(item.string()) + " in " + cli::in_quotes(list.name()) +
+                       " is not a GPU architecture");
+    }
+    images.insert(images.end(), parsed.images.begin(), parsed.images.end());
+  }
+  return images;
+}
+
+// A kernel may also list headers and host sources, which give no module.
+std::vector<std::string> cuda_sources(const json& list) {
+  std::vector<std::string> sources;
+  for (const json& item : list.array()) {
+    if (detail::ends_with(item.string(), ".cu")) {
+      sources.push_back(item.string());
+    }
+  }
+  // Then the project has set the language of one itself.
+  if (sources.empty() && !list.array().empty()) {
+    sources.push_back(list.array().front().string());
+  }
+  return sources;
+}
+
+// `with_module` receives the paths of those that give one.
+std::vector<planned_source> sources_of(const json& target, std::set<std::string>& with_module) {
+  std::map<std::string, planned_source> sources;
+  const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
+    const std::vector<image> images = images_in(part["images"]);
+    for (const json& path : part["sources"].array()) {
+      planned_source& file = sources[path.string()];
+      file.images.insert(file.images.end(), images.begin(), images.end());
+      file.parts.push_back(name);
+      file.is_in_kernel = is_kernel;
+    }
+    const std::vector<std::string> compiled = cuda_sources(part["sources"]);
+    with_module.insert(compiled.begin(), compiled.end());
+  };
+  add(target["others"], "the sources outside its kernels", false);
+  for (const json& kernel : target["kernels"].array()) {
+    if (kernel["built"].boolean()) {
+      add(kernel, "kernel " + cli::in_quotes(kernel["name"].string()), true);
+    }
+  }
+  if (const json* link = target.find("device_link")) {
+    for (const json& path : (*link)["lto_sources"].array()) {
+      if (const auto file = sources.find(path.string()); file != sources.end()) {
+        file->second.lto = true;
+      }
+    }
+  }
+  std::vector<planned_source> all;
+  for (auto& [path, file] : sources) {
+    file.path = path;
+    file.images = cli::sorted(std::move(file.images));
+    for (const image& code : file.images) {
+      file.stored.push_back(file.as_stored(code));
+    }
+    file.stored = cli::sorted(std::move(file.stored));
+    all.push_back(std::move(file));
+  }
+  return all;
+}
+
+planned_modules modules_of(const std::vector<const planned_source*>& alike) {
+  std::set<image> planned;
+  std::map<std::string, std::size_t> by_part;
+  for (const planned_source* file : alike) {
+    planned.insert(file->images.begin(), file->images.end());
+    for (const std::string& part : file->parts) {
+      ++by_part[part];
+    }
+  }
+  planned_modules modules{
+      alike.front()->stored, {planned.begin(), planned.end()}, alike.size(), {}, alike.size()};
+  for (const auto& [part, count] : by_part) {
+    modules.parts.push_back(part);
+    modules.smallest_part = std::min(modules.smallest_part, count);
+  }
+  return modules;
+}
+
+planned_target read_target(const json& target) {
+  const json& request = target["request"];
+  std::set<std::string> with_module;
+  planned_target planned{target["name"].string(),
+                         named_gpus(images_in(request["gpus"])),
+                         named_gpus(images_in(request["reached"])),
+                         sources_of(target, with_module),
+                         {}};
+  std::map<std::vector<image>, std::vector<const planned_source*>> by_images;
+  for (const planned_source& source : planned.sources) {
+    if (with_module.count(source.path) > 0) {
+      by_images[source.stored].push_back(&source);
+    }
+  }
+  for (const auto& entry : by_images) {
+    planned.modules.push_back(modules_of(entry.second));
+  }
+  return planned;
+}
+
+}  // namespace
+
+image planned_source::as_stored(const image& code) const {
+  const bool waits = lto && code.kind == image_kind::cubin;
+  return matching_form({waits ? image{image_kind::lto, code.source} : code}).front();
+}
+
+bool planned_target::is_for(capability gpu) const {
+  return std::binary_search(requested.begin(), requested.end(), gpu) ||
+         std::binary_search(reached.begin(), reached.end(), gpu);
+}
+
+std::vector<planned_target> read_plan(std::string_view text) {
+  if (text.empty()) {
+    throw cli::error("the file is empty");
+  }
+  if (text.size() > largest_plan) {
+    throw cli::error("larger than the limit of " + cli::byte_size(largest_plan) + " for a plan");
+  }
+  const json plan = json::parse(text);
+  std::vector<planned_target> targets;
+  try {
+    if (plan["version"].number() != "1") {
+      throw cli::error("it has version " + plan["version"].number() + ", and smfit reads 1");
+    }
+    for (const json& target : plan["targets"].array()) {
+      targets.push_back(read_target(target));
+    }
+  } catch (const cli::error& problem) {
+    throw cli::error(std::string("not a plan that smfit can read: ") + problem.what());
+  }
+  return targets;
+}
+
+std::vector<planned_target> read_plan_file(const std::string& path) {
+  try {
+    return read_plan(binary::mapped_file(path).bytes());
+  } catch (const cli::error& problem) {
+    throw cli::error(path + ": " + problem.what());
+  }
+}
+
+const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name) {
+  const auto is_it = [name](const planned_target& target) { return target.name == name; };
+  const auto found = std::find_if(plan.begin(), plan.end(), is_it);
+  return found != plan.end() ? &*found : nullptr;
+}
+
+std::vector<image> matching_form(std::vector<image> images) {
+  for (image& code : images) {
+    // nvcc marks a cubin from family source as a family cubin.
+    if (code.arch.suffix == arch_suffix::none && code.source.suffix == arch_suffix::f) {
+      code.arch.suffix = arch_suffix::f;
+    }
+    code.arch.gpu = present_number(code.arch.gpu);
+    code.source = code.arch;
+  }
+  return cli::sorted(std::move(images));
+}
+
+}  // namespace smfit::plan_file
