@@ -21,14 +21,16 @@ function(_smfit_load version directory)
   endif()
   set_property(GLOBAL PROPERTY _smfit.version "${version}")
 
-  file(
-    GLOB files
-    RELATIVE "${directory}"
-    "${directory}/smfit/*.cmake"
-    "${directory}/smfit/detail/*.cmake"
+  # The layers, from the lowest. docs/cmake-overview.md describes them.
+  foreach(
+    layer
+    IN
+    ITEMS base archs toolkit detail collect testing commands
   )
-  foreach(file IN LISTS files)
-    include("${directory}/${file}")
+    file(GLOB files RELATIVE "${directory}" "${directory}/smfit/${layer}/*.cmake")
+    foreach(file IN LISTS files)
+      include("${directory}/${file}")
+    endforeach()
   endforeach()
   get_filename_component(root "${directory}" DIRECTORY)
   set_property(GLOBAL PROPERTY _smfit.root "${root}")

@@ -12,7 +12,7 @@ function(
   trim
 )
   _smfit_input_fingerprint(inputs)
-  set(key "_smfit.request.${gpus}/${gpus_source}/${min}/${trim}/${inputs}")
+  set(key "_smfit.inputs.${gpus}/${gpus_source}/${min}/${trim}/${inputs}")
   get_property(_smfit_memo GLOBAL PROPERTY "${key}")
   if(NOT DEFINED _smfit_memo)
     _smfit_toolkit(toolkit)
@@ -52,6 +52,7 @@ function(
     ${trim}
     ${skip}
   )
+  _smfit_confirm_pairs(${request})
   set(${out} ${request} PARENT_SCOPE)
 endfunction()
 

@@ -3,7 +3,7 @@
 #   definitions   the macros, ready for target_compile_definitions
 
 function(_smfit_test_combinations out parameters call keywords)
-  _smfit_new_record(combinations)
+  _smfit_new_record(combinations combination)
   set_property(GLOBAL PROPERTY ${combinations}.parts "")
   set_property(GLOBAL PROPERTY ${combinations}.definitions "")
   set(origin "PARAMS of ${call}")
@@ -93,7 +93,7 @@ function(_smfit_extend_combinations out combinations macro values)
       _smfit_parameter_label(label "${value}")
       # nvcc alone splits a -D at each comma that has no backslash.
       string(REPLACE "," "$<$<COMPILE_LANGUAGE:CUDA>:\\>," value "${value}")
-      _smfit_new_record(record)
+      _smfit_new_record(record combination)
       set_property(GLOBAL PROPERTY ${record}.parts ${parts} ${macro}_${label})
       set_property(GLOBAL PROPERTY ${record}.definitions ${definitions} "${macro}=${value}")
       list(APPEND extended ${record})

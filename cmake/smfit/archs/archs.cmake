@@ -48,7 +48,7 @@ function(_smfit_read_archs out toolkit text origin)
     set(entries any)
   endif()
 
-  _smfit_new_record(archs)
+  _smfit_new_record(archs archs)
   set_property(GLOBAL PROPERTY ${archs}.entries "${entries}")
   set_property(GLOBAL PROPERTY ${archs}.facts "${facts}")
   set_property(GLOBAL PROPERTY "${toolkit}.archs.${text}" ${archs})
