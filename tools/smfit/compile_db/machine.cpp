@@ -1,0 +1,174 @@
+// The part of the reader that touches this machine: files, and nvcc's dry run.
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <map>
+#include <memory>
+#include <sstream>
+
+#include "common/command.hpp"
+#include "common/text.hpp"
+#include "compile_db/database.hpp"
+#include "compile_db/paths.hpp"
+#include "compile_db/words.hpp"
+
+namespace smfit::compile_db {
+namespace {
+
+constexpr off_t most_file_bytes = off_t{512} << 20;
+
+bool has_type(const std::string& path, mode_t type) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+std::string text_of_file(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode)) {
+    throw cli::error("not a regular file");
+  }
+  if (status.st_size > most_file_bytes) {
+    throw cli::error("larger than the limit of 512 MiB");
+  }
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    throw cli::error(std::string("cannot be opened: ") + std::strerror(errno));
+  }
+  std::ostringstream text;
+  text << file.rdbuf();
+  return text.str();
+}
+
+std::string shell_word(const std::string& word) {
+  std::string quoted = "'";
+  for (const char letter : word) {
+    quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+  }
+  return quoted + '\'';
+}
+
+std::vector<std::string> dry_run_command(const compile& entry, const std::string& word) {
+  std::vector<std::string> command{entry.compiler, "--dryrun", "-c", "smfit.cu"};
+  if (!word.empty()) {
+    command.push_back("-arch=" + word);
+  }
+  // Even a dry run starts the host compiler.
+  for (std::size_t at = 0; at < entry.words.size(); ++at) {
+    const std::string name = entry.words[at].substr(0, entry.words[at].find('='));
+    if (name == "-ccbin" || name == "--compiler-bindir") {
+      command.push_back(entry.words[at]);
+      if (name == entry.words[at] && at + 1 < entry.words.size()) {
+        command.push_back(entry.words[at + 1]);
+      }
+    }
+  }
+  return command;
+}
+
+std::vector<image> images_of_dry_run(const std::vector<std::string>& command) {
+  std::string line = "NVCC_PREPEND_FLAGS= NVCC_APPEND_FLAGS=";
+  for (const std::string& word : command) {
+    line += ' ' + shell_word(word);
+  }
+  std::string said;
+  if (FILE* output = popen((line + " 2>&1").c_str(), "r")) {
+    for (int letter = 0; (letter = std::fgetc(output)) != EOF;) {
+      said += static_cast<char>(letter);
+    }
+    pclose(output);
+  }
+  // The line of fatbinary names each image: --image3=kind=elf,sm=80,file=...
+  const std::vector<std::string> parts = split_at(said, "=,");
+  std::string names;
+  for (std::size_t at = 3; at < parts.size(); ++at) {
+    if (parts[at - 3] == "kind" && parts[at - 1] == "sm") {
+      names += (parts[at - 2] == "ptx" ? " compute_" : " sm_") + parts[at];
+    }
+  }
+  std::vector<image> images = parse_images(names).images;
+  if (images.empty()) {
+    const std::vector<std::string> lines = split_at(said, "\r\n");
+    throw cli::error("its flags leave the architectures to the compiler, and `" +
+                     cli::join(command, " ") + "` does not tell them" +
+                     (lines.empty() ? "" : ": " + lines.back()));
+  }
+  return images;
+}
+
+// A copy of the database in another build folder must not take that folder's cache.
+void take_folders_from_cache(database& build) {
+  const std::string cache = folder_of(build.path) + "/CMakeCache.txt";
+  if (!has_type(cache, S_IFREG)) {
+    return;
+  }
+  std::map<std::string, std::string> values;
+  for (const std::string& line : split_at(text_of_file(cache), "\r\n")) {
+    values[line.substr(0, line.find('='))] = line.substr(line.find('=') + 1);
+  }
+  const std::string& binary = values["CMAKE_CACHEFILE_DIR:INTERNAL"];
+  const std::string& source = values["CMAKE_HOME_DIRECTORY:INTERNAL"];
+  if (!binary.empty() && !source.empty() && path_below(binary, build.build_folder)) {
+    build.build_folder = absolute_path("/", binary);
+    build.source_folder = absolute_path("/", source);
+  }
+}
+
+std::string real_folder_of(const std::string& path) {
+  const std::string folder = path.find('/') == std::string::npos ? "." : folder_of(path);
+  const std::unique_ptr<char, void (*)(void*)> real(realpath(folder.c_str(), nullptr), free);
+  return real ? real.get() : "/";
+}
+
+database read_database_file(const std::string& file) {
+  const std::string text = text_of_file(file);
+  std::map<std::vector<std::string>, std::vector<image>> answers;
+  bool asked_for_native = false;
+  const auto ask = [&](const compile& entry, const std::string& word) {
+    asked_for_native = asked_for_native || word == "native";
+    const std::vector<std::string> command = dry_run_command(entry, word);
+    std::vector<image>& images = answers[command];
+    return images.empty() ? images = images_of_dry_run(command) : images;
+  };
+  const std::string folder = real_folder_of(file);
+  database build = parse_database(text, {folder, text_of_file, ask});
+  if (build.compiles.empty()) {
+    throw cli::error("nvcc compiles no CUDA source in it");
+  }
+  if (asked_for_native) {
+    build.warnings.emplace_back(
+        "-arch=native is read as the GPUs of this machine, or nvcc's default if it has none");
+  }
+  build.path = absolute_path(folder, file_name(file));
+  take_folders_from_cache(build);
+  return build;
+}
+
+}  // namespace
+
+bool is_build(const std::string& path) {
+  return (path.size() > 5 && path.compare(path.size() - 5, 5, ".json") == 0) ||
+         has_type(path + "/compile_commands.json", S_IFREG) ||
+         has_type(path + "/CMakeCache.txt", S_IFREG);
+}
+
+database read_database(const std::string& path) {
+  std::string file = path;
+  if (has_type(path, S_IFDIR)) {
+    file += path.back() == '/' ? "compile_commands.json" : "/compile_commands.json";
+    if (!has_type(file, S_IFREG)) {
+      throw cli::error(path + " has no compile_commands.json. Configure it with " +
+                       "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, for Ninja or Makefiles.");
+    }
+  }
+  try {
+    return read_database_file(file);
+  } catch (const cli::error& problem) {
+    throw cli::error(file + ": " + problem.what());
+  }
+}
+
+}  // namespace smfit::compile_db

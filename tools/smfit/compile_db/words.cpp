@@ -1,0 +1,69 @@
+#include "compile_db/words.hpp"
+
+#include <algorithm>
+
+#include "common/command.hpp"
+
+namespace smfit::compile_db {
+namespace {
+
+bool is_among(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+// Whether a backslash takes away the meaning of the letter after it.
+bool escapes(char letter, char open_quote, quoting rules) {
+  if (rules == quoting::windows) {
+    return letter == '"';
+  }
+  return rules == quoting::options_file || open_quote == 0 ||
+         (open_quote == '"' && is_among(letter, "\"\\$`\n"));
+}
+
+}  // namespace
+
+std::vector<std::string> split_words(std::string_view line, quoting rules) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool escaped =
+        line[at] == '\\' && at + 1 < line.size() && escapes(line[at + 1], open_quote, rules);
+    const char letter = line[escaped ? ++at : at];
+    if (escaped && letter == '\n') {
+      continue;
+    }
+    if (!escaped && open_quote == 0 && is_among(letter, " \t\r\n")) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) {
+      words.emplace_back();
+      in_word = true;
+    }
+    const bool is_quote = !escaped && is_among(letter, rules == quoting::shell ? "\"'" : "\"");
+    if (is_quote && (open_quote == 0 || open_quote == letter)) {
+      open_quote = open_quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (open_quote != 0) {
+    throw cli::error(std::string("a ") + open_quote + " is never closed");
+  }
+  return words;
+}
+
+std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    const std::string_view part = text.substr(0, text.find_first_of(separators));
+    if (!part.empty()) {
+      parts.emplace_back(part);
+    }
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
+  return parts;
+}
+
+}  // namespace smfit::compile_db

@@ -1,0 +1,25 @@
+// Splits a command line into its words. Nothing is expanded.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smfit::compile_db {
+
+enum class quoting : unsigned char {
+  // A POSIX shell's.
+  shell,
+  // nvcc's in an options file, where a single quote is an ordinary character.
+  options_file,
+  // Double quotes only, and a backslash is special only before one.
+  windows,
+};
+
+// Throws cli::error if a quote is left open.
+std::vector<std::string> split_words(std::string_view line, quoting rules);
+
+// The parts between any of the separators, less the empty ones.
+std::vector<std::string> split_at(std::string_view text, std::string_view separators);
+
+}  // namespace smfit::compile_db
