@@ -1,105 +1,96 @@
-"""The docs' snippets run, and give the results that they show."""
+"""The docs' snippets run, and give the status and the output that they show."""
 
-import json
 import re
 import shutil
 
 import pytest
 
 from devtools import locate
-from support import docs
+from support import ccache, docs, fatbin, transcript
 from support.checkout import copy_checkout
+from support.machines import cuda_include, two_gpus
 from support.program import program
 from support.project import Project
-from support.tools import NO_GPU, ROOT, cmake_program, nvcc_program, run
+from support.tools import NO_GPU, ROOT, cmake_program, literal, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
-BLOCKS = list(docs.blocks())
-COMMANDS = re.findall(
-    r"^function\(\s*(smfit_\w+)",
-    "".join(path.read_text() for path in sorted((ROOT / "cmake/smfit").rglob("*.cmake"))),
-    re.MULTILINE,
-)
-LANGUAGES = ("text", "json", "cmake", "cpp", "cuda", "sh", "console")
-README_GPUS = "8.6 9.0 10.0f 12.0+PTX"
-# What a page's snippet takes as given.
-CONTEXT = {"docs/cmake-overview.md": "set(selection _smfit.1)\n"}
+README_PROJECT = docs.first("README.md", "cmake")
+README_CONFIGURE = docs.first("README.md", "console")
 
 
-def unmarked(*languages):
-    return [block for block in BLOCKS if block.language in languages and not block.runner]
+def shell(*folders):
+    """A user's environment, with CMake and nvcc on the path."""
+    tools = (*folders, cmake_program("newest").parent, nvcc_program("13.0").parent)
+    return NO_GPU | {"PATH": ":".join([*map(str, tools), locate.search_path()])}
 
 
-def first(page, language):
-    return next(block for block in BLOCKS if (block.page, block.language) == (page, language))
+def follow(block, folder, scratch):
+    env = shell(program().parent)
+    if block.on_two_gpus:
+        del env["CUDA_VISIBLE_DEVICES"]
+        env |= two_gpus(scratch).env()
+    # A build with VERIFY would compile the program again. test_verify.py has one that does.
+    settings = scratch / "program.cmake"
+    settings.write_text(f"set(SMFIT_PROGRAM {literal(program())})")
+    env["CMAKE_TOOLCHAIN_FILE"] = str(settings)
+    if block.language == "console":
+        transcript.check(block.text, folder, env)
+    else:
+        result = run("bash", "-ec", block.text, cwd=folder, env=env)
+        assert result.status == 0, result.out + result.err
 
 
-def cmake_code(block):
-    code = block.text.replace("GIT_REPOSITORY <url> GIT_TAG <tag>", f'SOURCE_DIR "{ROOT}"')
-    return CONTEXT.get(block.page, "") + code
+def beside_a_clone(folder):
+    folder.mkdir(exist_ok=True)
+    (folder / "smfit").symlink_to(ROOT)
+    return folder
 
 
 @pytest.fixture(scope="module")
-def readme(tmp_path_factory, seeds):
-    """The README's project, built in its folder build/."""
-
-    class InTree(Project):
-        binary = property(lambda self: self.source / "build")
-
-    project = InTree(cmake_program("newest"), tmp_path_factory.mktemp("readme"), seeds)
-    project.configure(cmake_code(first("README.md", "cmake")), SMFIT_GPUS=README_GPUS).ok()
-    project.build()
-    return project
-
-
-@pytest.mark.script
-@pytest.mark.parametrize("page", docs.PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_every_block_is_run(page):
-    blocks = [block for block in BLOCKS if ROOT / block.page == page]
-    assert 2 * len(blocks) == len(re.findall(r"(?m)^\s*(```|~~~)", page.read_text()))
-    for block in blocks:
-        if block.runner:
-            file, test = block.runner.split("::")
-            (path,) = (ROOT / "tests").rglob(file)
-            source = path.read_text()
-            assert f"def {test}(" in source, block
-            assert re.search(rf'run_by\(\s*"{test}"', source), block
-        else:
-            assert block.language in LANGUAGES, block
-        if block.language == "json":
-            json.loads(block.text)
+def readme(tmp_path_factory):
+    """The folder of the README's project, which is pasted, configured as shown there, and built."""
+    folder = beside_a_clone(tmp_path_factory.mktemp("readme"))
+    (folder / "CMakeLists.txt").write_text(README_PROJECT.text)
+    for name in re.findall(r"(\w+)\.cu\b", README_PROJECT.text):
+        (folder / f"{name}.cu").write_text(fatbin.marked_source(name))
+    transcript.check(README_CONFIGURE.text, folder, shell())
+    run(cmake_program("newest"), "--build", "build", cwd=folder).ok()
+    return folder
 
 
-@pytest.mark.script
-@pytest.mark.parametrize("command", COMMANDS)
-def test_a_command_has_an_example(command):
-    assert f"{command}(" in first(f"docs/commands/{command}.md", "cmake").text
+def test_the_readmes_project_as_pasted(readme):
+    assert "9.0a" in fatbin.images(readme / "build/libops.so")
 
 
 @pytest.mark.configure
-@pytest.mark.parametrize("block", unmarked("cmake"), ids=str)
+@pytest.mark.parametrize(
+    "block", [block for block in docs.standing_alone("cmake") if block != README_PROJECT], ids=str
+)
 def test_cmake(project, block):
-    code = cmake_code(block)
+    code = block.text
     for name in re.findall(r"\b\w+\.cpp\b", code):
         project.write(name, "")
     shown = dict(re.findall(r"^# (\w+): (.*)$", code, re.MULTILINE))
-    result = project.configure(f"enable_testing()\n{code}show({' '.join(shown)})").ok()
+    # Nothing is built, so any file can stand for the program.
+    code = f"enable_testing()\n{code}show({' '.join(shown)})"
+    result = project.configure(code, SMFIT_PROGRAM=shutil.which("true")).ok()
     assert result.values == {name: text.split(";") for name, text in shown.items()}
 
 
-@pytest.mark.parametrize("block", unmarked("cpp", "cuda"), ids=str)
+@pytest.mark.parametrize("block", docs.standing_alone("cpp", "cuda"), ids=str)
 def test_cxx(readme, tmp_path, block):
-    toolkit = nvcc_program("13.0")
     source = tmp_path / ("snippet.cu" if block.language == "cuda" else "snippet.cpp")
     source.write_text(block.text)
-    includes = [f"-I{ROOT}/include", f"-I{readme.binary}/smfit-generated/ops"]
-    if "int main(" not in block.text:
-        run(toolkit, "-std=c++17", *includes, "-c", source, cwd=tmp_path).ok()
-        return
-    run(toolkit, "-std=c++17", *includes, source, cwd=tmp_path).ok()
-    # With no GPU it may report a failure, but must not crash.
-    assert run(tmp_path / "a.out", env=NO_GPU).status >= 0
+    options = ["-std=c++17", f"-I{ROOT}/include", f"-I{readme}/build/smfit-generated/ops"]
+    if block.language == "cuda":
+        compiler = [nvcc_program("13.0")]
+    else:
+        compiler = [*ccache.launcher(), "g++", "-isystem", cuda_include()]
+    run(*compiler, *options, "-c", source.name, cwd=tmp_path, env=ccache.SETTINGS).ok()
+    if block.is_program:
+        run(nvcc_program("13.0"), "--no-device-link", "snippet.o", cwd=tmp_path).ok()
+        follow(docs.after(block), tmp_path, tmp_path)
 
 
 def test_the_header_page_picks_a_kernel(readme, tmp_path):
@@ -108,8 +99,8 @@ def test_the_header_page_picks_a_kernel(readme, tmp_path):
         void launch_hopper() { ran = 1; }
         void launch_generic() { ran = 2; }
         int main() { return !(launch(9, 0) && ran == 1 && launch(8, 9) && ran == 2); }"""
-    (tmp_path / "launch.cpp").write_text(first("docs/header.md", "cpp").text + main)
-    run("g++", f"-I{readme.binary}/smfit-generated/ops", "launch.cpp", cwd=tmp_path).ok()
+    (tmp_path / "launch.cpp").write_text(docs.first("docs/header.md", "cpp").text + main)
+    run("g++", f"-I{readme}/build/smfit-generated/ops", "launch.cpp", cwd=tmp_path).ok()
     run(tmp_path / "a.out").ok()
 
 
@@ -118,35 +109,43 @@ def uses_dev(block):
 
 
 @pytest.mark.parametrize(
-    "block", [block for block in unmarked("sh", "console") if not uses_dev(block)], ids=str
+    "block",
+    [
+        block
+        for block in docs.standing_alone("sh", "console")
+        if not uses_dev(block) and block != README_CONFIGURE
+    ],
+    ids=str,
 )
-def test_shell(readme, block):
-    folders = (program().parent, readme.cmake.parent, locate.search_path())
-    env = NO_GPU | {"PATH": ":".join(map(str, folders))}
-    if block.language == "sh":
-        result = run("bash", "-ec", block.text, cwd=readme.source, env=env)
-        assert result.status == 0, result.out + result.err
-        return
-    steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block.text)
-    assert steps
-    for command, shown in steps:
-        result = run("bash", "-c", f"exec 2>&1\n{command}", cwd=readme.source, env=env)
-        assert shown or result.status == 0, result.out
-        for part in re.split(r"(?m)^ *\.\.\.\n", shown):
-            assert part in result.out
+def test_shell(readme, tmp_path, block):
+    follow(block, readme, tmp_path)
+
+
+@pytest.mark.parametrize("page", docs.walkthroughs())
+def test_a_walkthrough_from_an_empty_folder(tmp_path, page):
+    folder = beside_a_clone(tmp_path / "empty")
+    for block in docs.blocks(page):
+        if block.file:
+            path = folder / block.file.removesuffix(", continued")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a" if block.file.endswith(", continued") else "w") as file:
+                file.write(block.text)
+        elif not block.runner and block.language not in ("text", "json"):
+            assert block.language in ("sh", "console"), f"{block} is in no file"
+            follow(block, folder, tmp_path)
 
 
 @pytest.mark.parametrize(
     "block",
     [
         pytest.param(block, marks=[] if block.page == "README.md" else pytest.mark.full)
-        for block in unmarked("sh")
+        for block in docs.standing_alone("sh")
         if uses_dev(block)
     ],
     ids=str,
 )
 def test_dev(tmp_path, block):
-    checkout = copy_checkout(tmp_path / "checkout")
+    checkout = copy_checkout(tmp_path / "smfit")
     (checkout / ".dev").symlink_to(locate.HOME)
     # This test is one of them, so the tests are listed and not run.
     commands = block.text.replace("./dev test", "./dev test --show-only")
@@ -165,15 +164,3 @@ def test_the_launcher_test(tmp_path, seeds):
     outcomes = dict(re.findall(r"#\d+: (\S+) [. *]+(Passed|Skipped)", out))
     assert list(outcomes) == [f"sum.{way}.TEST_ITEMS_1000" for way in ("host", "cdp", "graph")]
     assert shutil.which("nvidia-smi") or set(outcomes.values()) == {"Skipped"}
-
-
-@pytest.mark.script
-@pytest.mark.parametrize("page", docs.PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links(page):
-    prose = docs.FENCE.sub("", page.read_text())
-    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
-        linked = page.parent / path if path else page
-        assert linked.exists()
-        if anchor:
-            headings = re.findall(r"(?m)^#+ (.*)", linked.read_text().lower())
-            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]

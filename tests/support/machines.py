@@ -241,6 +241,18 @@ def eight_gpus(folder, nodes=("0-31,64-95", "32-63,96-127"), **options):
     return Machine(folder, gpus, sysfs, **options)
 
 
+def two_gpus(folder):
+    """The machine of the docs. Each socket has a GPU, one with a NIC and one with a drive."""
+    sysfs = Sysfs(folder / "sys", ("0-1", "2-3"))
+    gpus = [H100.at(0x13), H100.at(0x91)]
+    switch = "pci0000:10/0000:10:01.0/0000:11:00.0"
+    sysfs.pci(f"{switch}/0000:12:00.0/{gpus[0].pci}", 0)
+    sysfs.pci(f"pci0000:90/0000:90:01.0/{gpus[1].pci}", 1)
+    sysfs.named("infiniband", "mlx5_0", sysfs.pci(f"{switch}/0000:12:0c.0/0000:19:00.0", 0))
+    sysfs.named("nvme", "nvme2", sysfs.pci("pci0000:90/0000:90:02.0/0000:92:00.0", 1))
+    return Machine(folder, gpus, sysfs, cuda=gpus)
+
+
 def visibility_cases():
     """Pairs of a value of CUDA_VISIBLE_DEVICES, for with_uuid(), and what the real driver does."""
     measured = cases("visible_devices.json")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import spellings
+from support import docs, spellings
 from support.tools import literal
 
 pytestmark = pytest.mark.script
@@ -72,6 +72,11 @@ def test_typo_gets_a_suggestion(script, word, suggestion):
 )
 def test_refused(script, text, message):
     script.images(text).fails(message, "GPUS of smfit_intersect")
+
+
+def test_the_message_of_the_docs(script):
+    (shown,) = docs.run_by("test_the_message_of_the_docs")
+    script("smfit_requested_gpus(gpus)", TORCH_CUDA_ARCH_LIST="9.0.a").fails(shown)
 
 
 def test_a_pair_without_quotes(script):

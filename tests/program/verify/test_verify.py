@@ -2,6 +2,7 @@
 
 import pytest
 
+from support import docs
 from support.inspection import Workshop, kernel_name, kernel_source
 from support.program import program
 from support.project import OPENING
@@ -159,6 +160,8 @@ def test_a_dependency_for_other_gpus(project, kind):
     finding = fails(project)
     assert f"{said}: it is built for 8.0. It holds {kernel_name('dep')}." in finding
     assert "Build dep for 9.0 too" in finding
+    if kind == "static":
+        assert [f"{finding}\n"] == docs.run_by("test_a_dependency_for_other_gpus")
     configure(project, code, SMFIT_VERIFY_IGNORE="other, my::dep").ok()
     passes(project)
     configure(project, code, SMFIT_VERIFY_IGNORE="").ok()
