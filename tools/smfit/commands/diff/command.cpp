@@ -1,0 +1,72 @@
+#include "common/command.hpp"
+
+#include <algorithm>
+
+#include "commands/diff/builds.hpp"
+#include "common/options.hpp"
+#include "common/text.hpp"
+#include "judgement/judge.hpp"
+
+namespace smfit::cli {
+namespace {
+
+constexpr const char* diff_help = R"(usage: smfit diff [<option>...] <before> <after>
+
+Compares two nvcc builds, each given as a build folder or a compile_commands.json. For each source
+it shows the GPUs that gain or lose code or load another image, and then the totals.
+
+  --gpus <list>        compare only these GPUs, such as "8.0 9.0+PTX"; +PTX adds later GPUs
+  --json, --markdown   the form of the output
+
+Exit status: 0 fine, 1 a GPU loses code, 2 wrong usage or unreadable input.
+)";
+
+std::optional<std::vector<capability>> chosen_gpus(const options& given) {
+  if (!given.has("--gpus")) {
+    return std::nullopt;
+  }
+  const parsed_images list = parse_images(join(given.values("--gpus"), " "));
+  if (!list || list.images.empty()) {
+    throw error("--gpus: " + (list ? "the list has no entries." : list.error));
+  }
+  std::vector<capability> gpus = named_gpus(list.images);
+  if (std::any_of(list.images.begin(), list.images.end(), serves_later_gpus)) {
+    gpus.push_back(judgement::later_gpus);
+  }
+  return gpus;
+}
+
+int diff_builds(const options& given) {
+  const auto gpus = chosen_gpus(given);
+  const compile_db::database before = compile_db::read_database(given.operands()[0]);
+  const compile_db::database after = compile_db::read_database(given.operands()[1]);
+  const diff::build_difference found = diff::compare_builds(before, after, gpus);
+  if (given.has("--json")) {
+    print(as_json(found));
+  } else {
+    print(given.has("--markdown") ? as_markdown(found) : as_text(found));
+  }
+  for (const std::string& warning : found.warnings) {
+    print_error("warning: " + warning);
+  }
+  return found.losses.empty() ? exit_ok : exit_not_met;
+}
+
+int run_diff(const std::vector<std::string>& arguments) {
+  const options given(arguments, {{"--gpus", takes::values}, {"--json"}, {"--markdown"}});
+  if (given.has("--json") && given.has("--markdown")) {
+    throw usage_error("--json and --markdown cannot stand together.");
+  }
+  if (given.operands().size() != 2) {
+    throw usage_error(std::string("name two things to compare: before and after.") +
+                      (given.has("--gpus") ? " A list for --gpus goes in quotes." : ""));
+  }
+  return diff_builds(given);
+}
+
+}  // namespace
+
+extern const command diff_command{"diff", "say which GPUs gain or lose code between two builds",
+                                  diff_help, run_diff};
+
+}  // namespace smfit::cli
