@@ -28,6 +28,7 @@ foreach(
     example_projects
     include
     pyproject.toml
+    python
     tests
     tools
 )

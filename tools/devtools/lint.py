@@ -7,7 +7,7 @@ from pathlib import Path
 
 from devtools.locate import ROOT
 
-SOURCE = ("cmake", "include", "tools", "example_projects", "benchmarks", ".ci")
+SOURCE = ("cmake", "include", "python", "tools", "example_projects", "benchmarks", ".ci")
 EVERYTHING = (*SOURCE, "tests")
 
 

@@ -1,0 +1,21 @@
+"""What `pip install` gives."""
+
+import pytest
+
+from devtools import locate
+from support.tools import ROOT, cmake_program, executable, run
+
+
+@pytest.mark.configure
+def test_a_build_that_cannot_get_the_libraries_says_so(tmp_path):
+    frame = 'Traceback:\\n  File "f.py", line 1\\n    fetch()\\nOSError: no route to the channel'
+    python = executable(tmp_path / "python", f"printf '{frame}' >&2; exit 1")
+    options = ["-DSKBUILD=2", f"-DPython_EXECUTABLE={python}", "-G", locate.generator()]
+    options += [f"-DCMAKE_FIND_ROOT_PATH={tmp_path}", "-DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY"]
+    configure = [cmake_program("any"), "-S", ROOT, "-B", tmp_path / "build", *options]
+    run(*configure).fails(
+        "cannot get libarchive, libzstd, liblz4",
+        'failed: "OSError: no route to the channel"',
+        "SMFIT_WITH_LIBRARIES=AUTO",
+    )
+    assert "without libarchive" in run(*configure, env={"SMFIT_WITH_LIBRARIES": "AUTO"}).ok().out
