@@ -1,1 +1,1 @@
-_smfit_program_sources(json.cpp markdown.cpp options.cpp progress.cpp text.cpp)
+_smfit_program_sources(json.cpp markdown.cpp options.cpp process.cpp progress.cpp text.cpp)

@@ -1,1 +1,1 @@
-_smfit_program_sources(checks.cpp judge.cpp report.cpp)
+_smfit_program_sources(checks.cpp judge.cpp report.cpp twins.cpp)
