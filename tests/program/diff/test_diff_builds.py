@@ -74,6 +74,15 @@ def test_a_moved_file_is_named(tmp_path):
     assert (result.status, result.out.splitlines()[0]) == (1, "new/h.cu, which was old/h.cu")
 
 
+def test_another_checkout_is_no_move(tmp_path):
+    def checkout(name, flags):
+        files = [f"/w/{name}/src/a.cu", f"/w/{name}/src/b.cu", "/w/shared/c.cu"]
+        return [entry(file, flags, f"/w/{name}/build") for file in files]
+
+    result = diff_entries(tmp_path, checkout("old", AMPERE), checkout("bold", BOTH)).ok()
+    assert result.out.splitlines()[:3] == ["shared/c.cu", "src/a.cu", "src/b.cu"]
+
+
 def test_one_target_cannot_make_up_for_another(tmp_path):
     before = [entry("/p/k.cu", BOTH, target=name) for name in ("static", "shared")]
     after = [entry("/p/k.cu", AMPERE, target="shared"), before[0]]

@@ -35,7 +35,7 @@ def test_text_groups_like_sources_and_starts_with_losses(tmp_path):
         "on 9.0 9.0 8.0-virtual cubin to PTX",
         *("total before after change", "compiles 4 4 0", "passes 8 5 -3", "images 12 8 -4"),
         "assembler runs 8 5 -3",
-        "3 sources changed, 1 unchanged. GPUs lose code: 8.0 in 1 source, 8.6 in 1 source.",
+        "3 sources changed, 1 unchanged. GPUs lose code: 8.0 8.6 in 1 source.",
     ]
 
 

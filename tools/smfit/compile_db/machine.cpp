@@ -2,7 +2,6 @@
 #include <sys/stat.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -11,6 +10,7 @@
 #include <sstream>
 
 #include "common/command.hpp"
+#include "common/process.hpp"
 #include "common/text.hpp"
 #include "compile_db/database.hpp"
 #include "compile_db/paths.hpp"
@@ -43,14 +43,6 @@ std::string text_of_file(const std::string& path) {
   return text.str();
 }
 
-std::string shell_word(const std::string& word) {
-  std::string quoted = "'";
-  for (const char letter : word) {
-    quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-  }
-  return quoted + '\'';
-}
-
 std::vector<std::string> dry_run_command(const compile& entry, const std::string& word) {
   std::vector<std::string> command{entry.compiler, "--dryrun", "-c", "smfit.cu"};
   if (!word.empty()) {
@@ -70,17 +62,8 @@ std::vector<std::string> dry_run_command(const compile& entry, const std::string
 }
 
 std::vector<image> images_of_dry_run(const std::vector<std::string>& command) {
-  std::string line = "NVCC_PREPEND_FLAGS= NVCC_APPEND_FLAGS=";
-  for (const std::string& word : command) {
-    line += ' ' + shell_word(word);
-  }
-  std::string said;
-  if (FILE* output = popen((line + " 2>&1").c_str(), "r")) {
-    for (int letter = 0; (letter = std::fgetc(output)) != EOF;) {
-      said += static_cast<char>(letter);
-    }
-    pclose(output);
-  }
+  const std::string said =
+      cli::run_process(command, "", {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}).output;
   // The line of fatbinary names each image: --image3=kind=elf,sm=80,file=...
   const std::vector<std::string> parts = split_at(said, "=,");
   std::string names;

@@ -86,9 +86,14 @@ table totals_table(const build_difference& found) {
 }
 
 std::string conclusion(const build_difference& found) {
-  std::vector<std::string> parts;
+  std::map<std::size_t, std::string, std::greater<>> gpus_by_count;
   for (const auto& [gpu, count] : found.losses) {
-    parts.push_back(judgement::name_of(gpu) + " in " + counted(count, "source"));
+    gpus_by_count[count] += judgement::name_of(gpu) + ' ';
+  }
+  std::vector<std::string> parts;
+  parts.reserve(gpus_by_count.size());
+  for (const auto& [count, gpus] : gpus_by_count) {
+    parts.push_back(gpus + "in " + counted(count, "source"));
   }
   if (!parts.empty()) {
     return "GPUs lose code: " + cli::join(parts, ", ") + '.';

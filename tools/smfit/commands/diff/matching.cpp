@@ -96,6 +96,38 @@ std::vector<sides<source_file>> pair_sources(sides<source_file> files) {
   return pairs;
 }
 
+// The folders in which two names differ, before the end that they share.
+std::pair<std::string, std::string> differing_folders(const sides<source_file>& pair) {
+  std::string before = pair[0][0].name;
+  std::string after = pair[1][0].name;
+  while (!before.empty() && compile_db::file_name(before) == compile_db::file_name(after)) {
+    for (std::string* name : {&before, &after}) {
+      const std::size_t slash = name->rfind('/');
+      name->resize(slash == std::string::npos ? 0 : slash);
+    }
+  }
+  const auto with_slash = [](const std::string& name) { return name.empty() ? name : name + '/'; };
+  return {with_slash(before), with_slash(after)};
+}
+
+// Without a CMakeCache.txt, a name can start with its checkout's folder. That is no move.
+void drop_checkout_folders(std::vector<sides<source_file>>& pairs) {
+  std::map<std::pair<std::string, std::string>, std::vector<sides<source_file>*>> by_folders;
+  for (sides<source_file>& pair : pairs) {
+    if (has_one_each(pair)) {
+      by_folders[differing_folders(pair)].push_back(&pair);
+    }
+  }
+  for (const auto& [folders, members] : by_folders) {
+    if (members.size() * 2 > pairs.size()) {
+      for (sides<source_file>* pair : members) {
+        (*pair)[0][0].name.erase(0, folders.first.size());
+        (*pair)[1][0].name.erase(0, folders.second.size());
+      }
+    }
+  }
+}
+
 // Outside CMake, the object's name tells the compiles of one source apart.
 std::string target_of(const compile* entry) {
   return entry->target.empty()
@@ -166,7 +198,9 @@ void add_matches(std::vector<match>& matches, const sides<source_file>& pair) {
 
 std::vector<match> match_compiles(const database& before, const database& after) {
   std::vector<match> matches;
-  for (const sides<source_file>& pair : pair_sources({sources_of(before), sources_of(after)})) {
+  std::vector<sides<source_file>> pairs = pair_sources({sources_of(before), sources_of(after)});
+  drop_checkout_folders(pairs);
+  for (const sides<source_file>& pair : pairs) {
     add_matches(matches, pair);
   }
   std::stable_sort(matches.begin(), matches.end(), [](const match& a, const match& b) {
