@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "smfit/capability.hpp"
@@ -85,17 +86,27 @@ constexpr bool serves_later_gpus(const image& code) {
 /// Whether the image is promised to run on the GPU.
 constexpr bool runs_on(const image& code, capability gpu) {
   const capability own = present_number(code.arch.gpu);
+  const capability reported = gpu;
   gpu = present_number(gpu);
   if (code.kind == image_kind::lto) {
     return false;
   }
   if (serves_later_gpus(code)) {
-    return gpu >= own;
+    // A driver that has a GPU under an old, lower number compiles no PTX above that number for it.
+    return gpu == own || (gpu > own && reported >= code.arch.gpu);
   }
   if (code.arch.suffix == arch_suffix::a || is_tegra(own) || is_tegra(gpu)) {
     return gpu == own;
   }
   return gpu.major == own.major && gpu >= own;
+}
+
+/// Whether it is another GPU's cubin that may load on a Tegra part, though NVIDIA does not promise
+/// it.
+constexpr bool runs_without_guarantee(const image& code, capability gpu) {
+  gpu = present_number(gpu);
+  return is_tegra(gpu) && code.kind == image_kind::cubin && code.arch.suffix == arch_suffix::none &&
+         !is_tegra(code.arch.gpu) && code.arch.gpu.major == gpu.major && code.arch.gpu <= gpu;
 }
 
 /// Whether the driver takes `a` rather than `b` on a GPU that can run both.
@@ -119,15 +130,28 @@ inline std::optional<image> loaded_image(const std::vector<image>& images, capab
   return best;
 }
 
-/// The GPUs that a list names, in order and by present number: each entry's own, and for `Nf` the
-/// known members of its family from N up.
-inline std::vector<capability> named_gpus(const std::vector<image>& images) {
+/// A release of the CUDA toolkit: 13.0 is {13, 0}.
+struct cuda_release {
+  int major = 0;
+  int minor = 0;
+};
+
+/// The GPUs that a list names, in order and by present number: each entry's own, and for `Nf` and
+/// `N(Mf)` the known members of the family from N up. With a toolkit, those are only the members
+/// that it builds for, as in a request.
+inline std::vector<capability> named_gpus(const std::vector<image>& images,
+                                          std::optional<cuda_release> toolkit = std::nullopt) {
+  const auto is_built_for = [&toolkit](capability member) {
+    const int first = detail::gpu_data.first_cuda[member.number()];
+    return !toolkit ||
+           std::pair(toolkit->major, toolkit->minor) >= std::pair(first / 10, first % 10);
+  };
   std::vector<capability> gpus;
   for (const image& code : images) {
     gpus.push_back(present_number(code.arch.gpu));
-    if (code.arch.suffix == arch_suffix::f) {
+    if (code.arch.suffix == arch_suffix::f || code.source.suffix == arch_suffix::f) {
       for (const capability member : known_gpus()) {
-        if (runs_on(code, member)) {
+        if (runs_on(code, member) && is_built_for(member)) {
           gpus.push_back(member);
         }
       }

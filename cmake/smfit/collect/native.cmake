@@ -1,7 +1,7 @@
 # The word native: the one place where hardware affects a build.
 
 # Replaces native in <entries> with native:<gpu> for each visible GPU, or else with the entries of
-# SMFIT_NATIVE_FALLBACK, which <out_source> then names.
+# its fallback, which <out_source> then names.
 function(
   _smfit_replace_native
   out
@@ -10,34 +10,57 @@ function(
   entries
   source
 )
-  _smfit_value_of(text SMFIT_NATIVE_FALLBACK)
-  _smfit_parse(fallback "${text}" SMFIT_NATIVE_FALLBACK)
-  if("native" IN_LIST fallback)
-    _smfit_fail("SMFIT_NATIVE_FALLBACK cannot be native." "Name GPUs, or use all-major.")
-  endif()
+  _smfit_native_fallback(fallback fallback_name "${entries}")
+  set(advice "Name the GPUs (-DSMFIT_GPUS=9.0), or set SMFIT_NATIVE_FALLBACK to a list.")
 
   # An answer of "none" is kept only for a fallback, so that a stopped configure can be run again.
   _smfit_value_of(gpus CACHE{_SMFIT_NATIVE_GPUS})
-  if(gpus STREQUAL "" OR (gpus STREQUAL "none" AND fallback STREQUAL ""))
+  set(reason "no GPU was found")
+  if(CMAKE_CROSSCOMPILING)
+    if(fallback STREQUAL "")
+      _smfit_fail(
+        "${source} says native, but this is a cross build, which is not for this machine's GPUs."
+        "${advice}"
+      )
+    endif()
+    set(gpus none)
+    set(reason "this is a cross build")
+  elseif(gpus STREQUAL "" OR (gpus STREQUAL "none" AND fallback STREQUAL ""))
     _smfit_query_devices(gpus cause ${toolkit})
     if(gpus STREQUAL "none" AND fallback STREQUAL "")
-      _smfit_fail(
-        "${source} says native, but no GPU was found: ${cause}."
-        "Name the GPUs (-DSMFIT_GPUS=9.0), or set SMFIT_NATIVE_FALLBACK to a list."
-      )
+      _smfit_fail("${source} says native, but no GPU was found: ${cause}." "${advice}")
     endif()
     set(_SMFIT_NATIVE_GPUS "${gpus}" CACHE INTERNAL "The GPUs that native stands for")
   endif()
 
-  list(REMOVE_ITEM entries native)
+  set(word native)
+  if("auto" IN_LIST entries)
+    set(word Auto)
+  endif()
+  list(REMOVE_ITEM entries native auto)
   if(gpus STREQUAL "none")
-    _smfit_tell_once("${source} says native and no GPU was found, so SMFIT_NATIVE_FALLBACK is used")
+    _smfit_tell_once("${source} says ${word} and ${reason}, so ${fallback_name} is used")
     list(APPEND entries ${fallback})
-    string(APPEND source " through SMFIT_NATIVE_FALLBACK")
+    string(APPEND source " through ${fallback_name}")
   else()
     list(TRANSFORM gpus PREPEND "native:")
     list(APPEND entries ${gpus})
   endif()
   set(${out} "${entries}" PARENT_SCOPE)
   set(${out_source} "${source}" PARENT_SCOPE)
+endfunction()
+
+# The entries that stand for native where there is no GPU. Auto has PyTorch's own, Common.
+function(_smfit_native_fallback out out_name entries)
+  set(name SMFIT_NATIVE_FALLBACK)
+  _smfit_value_of(text ${name})
+  _smfit_parse(fallback "${text}" ${name})
+  if("native" IN_LIST fallback)
+    _smfit_fail("SMFIT_NATIVE_FALLBACK cannot be native." "Name GPUs, or use all-major.")
+  elseif(fallback STREQUAL "" AND "auto" IN_LIST entries)
+    set(name Common)
+    set(fallback generation:Common)
+  endif()
+  set(${out} "${fallback}" PARENT_SCOPE)
+  set(${out_name} ${name} PARENT_SCOPE)
 endfunction()

@@ -15,6 +15,7 @@ struct gpu_record {
 
 inline constexpr gpu_record gpu_records[] = {
 #define SMFIT_CAPABILITIES(list) {"capabilities", list, ""},
+#define SMFIT_FIRST_CUDA(release, list) {"first_cuda", list, release},
 #define SMFIT_TEGRA(list) {"tegra", list, ""},
 #define SMFIT_RENAME(old_number, new_number) {"rename", old_number, new_number},
 #define SMFIT_SUFFIX(letter, first) {"suffix", letter, first},
@@ -23,6 +24,7 @@ inline constexpr gpu_record gpu_records[] = {
 #define SMFIT_CORES(cores, list) {"cores", list, cores},
 #include "smfit/gpus.def"
 #undef SMFIT_CAPABILITIES
+#undef SMFIT_FIRST_CUDA
 #undef SMFIT_TEGRA
 #undef SMFIT_RENAME
 #undef SMFIT_SUFFIX
@@ -52,6 +54,8 @@ struct gpu_table {
   bool known[size] = {};
   bool tegra[size] = {};
   short renamed[size] = {};
+  // 134 for CUDA 13.4, and 0 where the data file does not say.
+  short first_cuda[size] = {};
   capability first_with_a;
   capability first_with_f;
 
@@ -65,6 +69,11 @@ constexpr gpu_table read_gpu_records() {
       for (std::string_view list = record.first; !list.empty();) {
         const int number = data_capability(take_item(list)).number();
         (record.kind == "tegra" ? table.tegra : table.known)[number] = true;
+      }
+    } else if (record.kind == "first_cuda") {
+      for (std::string_view list = record.first; !list.empty();) {
+        table.first_cuda[data_capability(take_item(list)).number()] =
+            static_cast<short>(data_capability(record.second).number());
       }
     } else if (record.kind == "rename") {
       table.renamed[data_capability(record.first).number()] =

@@ -1,4 +1,4 @@
-// Reads the words of a list as images, as cmake/smfit/detail/parse.cmake and nvcc_flags.cmake do.
+// Reads the words of a list as images, as the parser in cmake/smfit/archs does.
 #pragma once
 
 #include <cstddef>
@@ -61,14 +61,29 @@ inline std::optional<architecture> read_nvcc_name(std::string_view text, std::st
   return remove_prefix(text, prefix) && is_undotted(text) ? read_architecture(text) : std::nullopt;
 }
 
+// The images of 9.0(8.0), or none. +PTX adds the PTX of the source.
+inline std::vector<image> read_pair_word(std::string_view word) {
+  const bool ptx = remove_ending(word, "+ptx");
+  const std::size_t open = word.find('(');
+  if (!remove_ending(word, ")")) {
+    return {};
+  }
+  const auto code = read_architecture(word.substr(0, open));
+  const auto source = read_architecture(word.substr(open + 1));
+  if (!code || !source) {
+    return {};
+  }
+  std::vector<image> images{{image_kind::cubin, *code, *source}};
+  if (ptx) {
+    images.push_back({image_kind::ptx, *source});
+  }
+  return images;
+}
+
 // The images of a word that is no flag, or none.
 inline std::vector<image> read_number_word(std::string_view word) {
-  if (const std::size_t open = word.find('(');
-      open != std::string_view::npos && remove_ending(word, ")")) {
-    const auto code = read_architecture(word.substr(0, open));
-    const auto source = read_architecture(word.substr(open + 1));
-    return code && source ? std::vector<image>{{image_kind::cubin, *code, *source}}
-                          : std::vector<image>{};
+  if (word.find('(') != std::string_view::npos) {
+    return read_pair_word(word);
   }
   bool cubin = true;
   bool ptx = false;
@@ -148,7 +163,7 @@ inline std::string explain_refusal(std::string_view typed) {
            std::string(meaning) + '?';
   }
   word.erase(0, word.rfind('=') + 1);
-  if (word == "all" || word == "all-major" || word == "native") {
+  if (word == "all" || word == "all-major" || word == "native" || word == "auto") {
     return text + " needs a CUDA toolkit to be spelled out. Write numbers, such as 8.0 9.0a.";
   }
   text += " is not a GPU architecture. ";

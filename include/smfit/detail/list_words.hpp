@@ -1,4 +1,4 @@
-// Splits a list of architectures into words, as cmake/smfit/detail/parse.cmake does.
+// Splits a list of architectures into words, as cmake/smfit/archs/words.cmake does.
 #pragma once
 
 #include <cstddef>
@@ -78,6 +78,9 @@ inline std::string with_plain_separators(std::string_view text) {
         plain.append("(").append(text.substr(3, end - 3));
         text.remove_prefix(end + 1);
       }
+    }
+    if (ends_with(plain, ")") && lower_case(text.substr(0, 5)) == ";+ptx") {
+      text.remove_prefix(1);
     }
     append(take_plain_character(text));
   }

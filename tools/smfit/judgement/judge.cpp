@@ -16,11 +16,8 @@ module_fit fit_of(const std::vector<image>& codes, capability gpu) {
   if (const std::optional<image> loaded = loaded_image(codes, gpu)) {
     return fit_of(*loaded);
   }
-  const auto may_load = [gpu = present_number(gpu)](const image& code) {
-    return code.kind == image_kind::cubin && code.arch.suffix == arch_suffix::none &&
-           !is_tegra(code.arch.gpu) && code.arch.gpu.major == gpu.major && code.arch.gpu <= gpu;
-  };
-  const bool perhaps = is_tegra(gpu) && std::any_of(codes.begin(), codes.end(), may_load);
+  const auto may_load = [gpu](const image& code) { return runs_without_guarantee(code, gpu); };
+  const bool perhaps = std::any_of(codes.begin(), codes.end(), may_load);
   return {perhaps ? verdict::not_guaranteed : verdict::none, std::nullopt};
 }
 
