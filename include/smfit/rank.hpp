@@ -12,7 +12,8 @@
 
 namespace smfit {
 
-enum class job_launcher : unsigned char { none, torchrun, open_mpi, slurm };
+/// `hydra` is the mpiexec of MPICH, Intel MPI and MVAPICH.
+enum class job_launcher : unsigned char { none, torchrun, open_mpi, slurm, hydra };
 
 struct job_rank {
   job_launcher launcher = job_launcher::none;
@@ -55,6 +56,12 @@ inline std::optional<rank_variables> find_launcher() {
     return {{job_launcher::open_mpi, "Open MPI", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
              "OMPI_COMM_WORLD_LOCAL_RANK"}};
   }
+  // Hydra may start its proxies through srun, and srun sets PMI_RANK too, but not the local rank.
+  constexpr rank_variables hydra{job_launcher::hydra, "mpiexec", "PMI_RANK", "PMI_SIZE",
+                                 "MPI_LOCALRANKID"};
+  if (is_set(hydra.rank) && (is_set(hydra.local_rank) || !is_srun_step())) {
+    return hydra;
+  }
   if (is_srun_step()) {
     // SLURM_NTASKS can be the whole allocation's.
     const char* size = is_set("SLURM_STEP_NUM_TASKS") ? "SLURM_STEP_NUM_TASKS" : "SLURM_NTASKS";
@@ -84,7 +91,8 @@ inline int rank_variable(const rank_variables& names, const char* name, int lowe
 
 }  // namespace detail::machine
 
-/// From torchrun, else Open MPI, else an srun step. With none of them it is rank 0 of 1.
+/// From torchrun, else Open MPI, else Hydra, else an srun step. With none of them it is rank 0
+/// of 1.
 inline outcome<job_rank> current_rank() {
   using detail::machine::rank_variable;
   const auto names = detail::machine::find_launcher();

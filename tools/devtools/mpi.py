@@ -1,4 +1,4 @@
-"""Open MPI for the tests: the machine's own if it has one, and otherwise conda-forge's."""
+"""MPI for the tests. Open MPI is the machine's own if it has one. The rest is conda-forge's."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from pathlib import Path
 from devtools import install, locate
 
 FOLDER = locate.HOME / "openmpi"
+MPICH = locate.HOME / "mpich"
 
 
 def _is_open_mpi(launcher: Path) -> bool:
@@ -27,3 +28,12 @@ def provide() -> Path:
     return install.provide(
         "Open MPI", find, lambda: install.conda("Open MPI", FOLDER, ["openmpi=5"])
     )
+
+
+def find_mpich() -> Path | None:
+    launcher = MPICH / "bin/mpiexec"
+    return launcher if locate.version_of(launcher) else None
+
+
+def provide_mpich() -> Path:
+    return install.provide("MPICH", find_mpich, lambda: install.conda("MPICH", MPICH, ["mpich"]))

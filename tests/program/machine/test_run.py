@@ -208,7 +208,7 @@ def test_rank_orders(server, order, legacy, expected, deprecated):
     ("options", "variables", "cause"),
     [
         (["--grid", "2x2"], open_mpi(0, 6, 0), "a 2x2 grid needs 4 ranks, but the job has 6.\n"),
-        (["--grid", "2x2"], {}, "the job has 1. Start it through torchrun, Open MPI or srun."),
+        (["--grid", "2x2"], {}, "the job has 1. Start it through torchrun, mpirun or srun."),
         (["--grid", "0x1"], {}, "at least one row and column"),
         *((["--grid", text], {}, "<rows>x<cols>") for text in ("4", "2x", "1x1x1", "1.0x1", "")),
         (["--grid", "1x99999999999"], {}, "<rows>x<cols>"),

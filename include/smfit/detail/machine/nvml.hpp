@@ -150,8 +150,9 @@ class nvml_reader {
     } else if (status_ != nvml_not_supported) {
       device.mig_mode = std::nullopt;
     }
-    // Under MIG there is no count of cores, and the whole GPU's memory takes privileges.
-    if (nvml_memory memory{}; ask_unless(mode != 0 ? nvml_no_permission : 0,
+    // Under MIG there is no count of cores, and the whole GPU's memory takes privileges. A part
+    // that shares the CPU's memory, such as GB10, has none of its own to report.
+    if (nvml_memory memory{}; ask_unless(mode != 0 ? nvml_no_permission : nvml_not_supported,
                                          "nvmlDeviceGetMemoryInfo", handle, &memory)) {
       device.memory_bytes = memory.total;
     }

@@ -30,11 +30,13 @@ using detail::machine::whole_number;
 constexpr const char* help = R"(usage: smfit run [<option>...] -- <command>...
 
 Runs the command on a GPU that fits, bound to that GPU's CPUs. Alone, it narrows
-CUDA_VISIBLE_DEVICES to the fastest such GPU. Under torchrun, Open MPI or srun it leaves that
+CUDA_VISIBLE_DEVICES to the fastest such GPU. Under torchrun, mpirun or srun it leaves that
 variable alone, and a machine's ranks take the GPUs in turn. It exports SMFIT_DEVICE_UUID,
 SMFIT_GRID_ROW and SMFIT_GRID_COL.
 
   --images <list>        one of these images must run on the GPU: "8.0+PTX 9.0a"
+  --try-not-guaranteed   if none does, take a Tegra part on which another GPU's cubin may run;
+                         SMFIT_TRY_NOT_GUARANTEED=1 in the environment does the same
   --requires <feature>   the GPU must have it: hw_decompression
   --grid <rows>x<cols>   the job's process grid
   --rank-order <order>   default, row-major or col-major
@@ -59,10 +61,26 @@ T value_of(const outcome<T>& result) {
 struct needs {
   std::vector<image> images;
   bool decompression = false;
+  bool try_not_guaranteed = false;
 };
+
+bool is_switched_on(const char* name) {
+  const std::string text = variable(name).value_or("");
+  const std::string word = detail::lower_case(bare(text));
+  const auto among = [&word](std::initializer_list<const char*> words) {
+    return std::find(words.begin(), words.end(), word) != words.end();
+  };
+  const bool on = among({"1", "on", "yes", "true", "y"});
+  if (!on && !among({"", "0", "off", "no", "false", "n"})) {
+    throw error(name + (" is " + in_quotes(text)) + ", which is neither 0 nor 1.");
+  }
+  return on;
+}
 
 needs read_needs(const options& given) {
   needs wanted;
+  wanted.try_not_guaranteed =
+      is_switched_on("SMFIT_TRY_NOT_GUARANTEED") || given.has("--try-not-guaranteed");
   if (const auto list = given.value("--images")) {
     const parsed_images parsed = parse_images(*list);
     if (parsed.images.empty()) {
@@ -100,22 +118,9 @@ process_grid read_grid(const options& given, const job_rank& job) {
   }
   outcome<process_grid> grid = process_grid::create(*rows, *cols, job.size, order);
   if (job.launcher == job_launcher::none && *rows > 0 && *cols > 0 && (*rows > 1 || *cols > 1)) {
-    grid.diagnostics.back().message += " Start it through torchrun, Open MPI or srun.";
+    grid.diagnostics.back().message += " Start it through torchrun, mpirun or srun.";
   }
   return value_of(grid);
-}
-
-bool gpu_is_required() {
-  const std::string text = variable("SMFIT_REQUIRE_GPU").value_or("");
-  const std::string word = detail::lower_case(bare(text));
-  const auto among = [&word](std::initializer_list<const char*> words) {
-    return std::find(words.begin(), words.end(), word) != words.end();
-  };
-  const bool required = among({"1", "on", "yes", "true", "y"});
-  if (!required && !among({"", "0", "off", "no", "false", "n"})) {
-    throw error("SMFIT_REQUIRE_GPU is " + in_quotes(text) + ", which is neither 0 nor 1.");
-  }
-  return required;
 }
 
 struct candidates {
@@ -151,6 +156,31 @@ void keep_those_with_decompression(candidates& found, topology& machine) {
   found.fitting = kept;
 }
 
+// For when no GPU is sure to run the images.
+void consider_not_guaranteed(candidates& found, const needs& wanted, topology& machine) {
+  std::vector<gpu> doubtful;
+  for (const gpu& device : found.visible) {
+    const auto may_run = [&device](const image& code) {
+      return device.capability && runs_without_guarantee(code, *device.capability);
+    };
+    if (std::any_of(wanted.images.begin(), wanted.images.end(), may_run)) {
+      doubtful.push_back(device);
+    }
+  }
+  if (doubtful.empty()) {
+    return;
+  }
+  const std::string doubt = "another GPU's cubin is not guaranteed to run on a Tegra part (" +
+                            capabilities_of(doubtful) + ")";
+  if (wanted.try_not_guaranteed) {
+    detail::machine::warn(machine.diagnostics, doubt + ". It is tried.");
+    found.fitting = doubtful;
+  } else {
+    found.reason +=
+        "; " + doubt + ". To try it, pass --try-not-guaranteed or set SMFIT_TRY_NOT_GUARANTEED=1";
+  }
+}
+
 candidates find_candidates(const needs& wanted) {
   topology machine = survey();
   // Unknown is not "no GPU": a Jetson has no NVML, and only CUDA knows its order of mixed GPUs.
@@ -169,6 +199,9 @@ candidates find_candidates(const needs& wanted) {
     found.fitting = fitting_gpus(found.visible, wanted.images);
     found.reason = "the images (" + to_string(wanted.images) + ") run on no visible GPU (" +
                    capabilities_of(found.visible) + ")";
+    if (found.fitting.empty()) {
+      consider_not_guaranteed(found, wanted, machine);
+    }
   }
   if (wanted.decompression && !found.fitting.empty()) {
     keep_those_with_decompression(found, machine);
@@ -250,7 +283,7 @@ int place_and_run(const options& given) {
     throw usage_error("--check picks no GPU, so it takes neither --grid nor --ctest.");
   }
   const needs wanted = read_needs(given);
-  const bool required = gpu_is_required();
+  const bool required = is_switched_on("SMFIT_REQUIRE_GPU");
   const job_rank job = only_check || under_ctest ? job_rank() : value_of(current_rank());
   const grid_position place = read_grid(given, job).position_of(job.rank).value_or(grid_position());
 
@@ -283,6 +316,7 @@ int run(const std::vector<std::string>& arguments) {
                                   {"--requires", takes::values},
                                   {"--grid", takes::value},
                                   {"--rank-order", takes::value},
+                                  {"--try-not-guaranteed"},
                                   {"--check"},
                                   {"--ctest"}},
                                  operands_are::last));
