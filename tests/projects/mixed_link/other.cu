@@ -1,0 +1,3 @@
+__global__ void other() {}
+
+void launch_other() { other<<<1, 1>>>(); }
