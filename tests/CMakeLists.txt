@@ -5,7 +5,17 @@ if(NOT Python3_FOUND)
   return()
 endif()
 
-file(GLOB_RECURSE files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS test_*.py)
+set(SMFIT_TEST_MARKS "not (full or matrix)" CACHE STRING "Which tests run, as for pytest -m")
+mark_as_advanced(SMFIT_TEST_MARKS)
+
+# The path of the checkout is no pattern.
+string(REGEX REPLACE "([[*?])" "[\\1]" here "${CMAKE_CURRENT_SOURCE_DIR}")
+file(
+  GLOB_RECURSE files
+  RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  CONFIGURE_DEPENDS
+  "${here}/test_*.py"
+)
 foreach(file IN LISTS files)
   file(READ "${file}" text)
   string(REGEX MATCHALL "mark\\.(script|configure|build|gpu)" costs "${text}")
@@ -21,8 +31,7 @@ foreach(file IN LISTS files)
     add_test(
       NAME ${name}
       COMMAND
-        "${Python3_EXECUTABLE}" -m pytest -q "tests/${file}" -m "${cost} and not (full or matrix)"
-        "--basetemp=${CMAKE_CURRENT_BINARY_DIR}/${flat}"
+        "${Python3_EXECUTABLE}" -m pytest -q "tests/${file}" -m "${cost} and (${SMFIT_TEST_MARKS})"
         "--junit-xml=${PROJECT_BINARY_DIR}/results/${flat}.xml"
       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     )

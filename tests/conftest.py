@@ -37,6 +37,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
+    labels.current = labels.cost_of(item)
     item.cpu_at_start = labels.cpu_seconds()
     return (yield)
 

@@ -32,6 +32,13 @@ jobs:
       - uses: actions/checkout@v4
       - run: ./dev matrix --cuda ${{ matrix.cuda }}
 
+  repeats:
+    runs-on: ubuntu-22.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - run: ./dev matrix --repeats
+
   full:
     runs-on: ubuntu-22.04
     timeout-minutes: 180

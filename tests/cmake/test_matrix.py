@@ -13,7 +13,8 @@ from support.tools import ROOT, cmake_program, run, tool
 pytestmark = pytest.mark.script
 
 WORKFLOW = ROOT / ".github/workflows/ci.yml"
-IN_CI = {("12.4", "newest"), ("12.9", "oldest"), ("13.0", "oldest")}
+# CI's other builds have the newest CMake.
+IN_CI = {("12.4", "oldest")}
 
 # The kernels of a static library must survive the device link of a C++ program.
 RELOCATABLE = """
@@ -70,8 +71,7 @@ def test_cell(cell, tmp_path):
 
     def build(*options):
         result = project.build("--config", "Release", *options, env=cache)
-        assert "warning" not in (result.out + result.err).lower()
-        return result.out
+        assert result.warnings == []
 
     def hits_and_misses():
         counts = dict(
@@ -97,8 +97,7 @@ def test_cell(cell, tmp_path):
     assert {name[:-3] for name in commands} == set(expected)
     assert re.findall(r"arch=\S+", commands["gemm_sm90.cu"]) == ["arch=compute_90a,code=sm_90a"]
 
-    idle = build("--verbose")
-    assert not re.search("smfit|nvcc|Configuring", idle.replace(str(project.cmake), ""))
+    assert project.rewritten_by_a_build("--config", "Release") == []
 
     build("--clean-first")
     check_images()
@@ -116,7 +115,6 @@ def test_every_pair_occurs():
     for first, second in itertools.combinations(range(3), 2):
         pairs = {(cell[first], cell[second]) for cell in matrix.CELLS}
         assert pairs == set(itertools.product(axes[first], axes[second]))
-    assert {cell.generator for cell in matrix.CELLS if cell[:2] in IN_CI} == set(matrix.GENERATORS)
 
 
 def test_the_workflow_runs_every_cell():

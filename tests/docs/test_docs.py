@@ -9,9 +9,9 @@ from devtools import locate
 from support import ccache, docs, fatbin, transcript
 from support.checkout import copy_checkout
 from support.machines import cuda_include, two_gpus
-from support.program import program
+from support.program import UNUSED_PROGRAM, program
 from support.project import Project
-from support.tools import NO_GPU, ROOT, cmake_program, literal, nvcc_program, run
+from support.tools import NO_GPU, QUICK_NVCC, ROOT, cmake_program, literal, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
@@ -22,7 +22,7 @@ README_CONFIGURE = docs.first("README.md", "console")
 def shell(*folders):
     """A user's environment, with CMake and nvcc on the path."""
     tools = (*folders, cmake_program("newest").parent, nvcc_program("13.0").parent)
-    return NO_GPU | {"PATH": ":".join([*map(str, tools), locate.search_path()])}
+    return NO_GPU | QUICK_NVCC | {"PATH": ":".join([*map(str, tools), locate.search_path()])}
 
 
 def follow(block, folder, scratch):
@@ -55,7 +55,7 @@ def readme(tmp_path_factory):
     for name in re.findall(r"(\w+)\.cu\b", README_PROJECT.text):
         (folder / f"{name}.cu").write_text(fatbin.marked_source(name))
     transcript.check(README_CONFIGURE.text, folder, shell())
-    run(cmake_program("newest"), "--build", "build", cwd=folder).ok()
+    run(cmake_program("newest"), "--build", "build", cwd=folder, env=QUICK_NVCC).ok()
     return folder
 
 
@@ -72,9 +72,8 @@ def test_cmake(project, block):
     for name in re.findall(r"\b\w+\.cpp\b", code):
         project.write(name, "")
     shown = dict(re.findall(r"^# (\w+): (.*)$", code, re.MULTILINE))
-    # Nothing is built, so any file can stand for the program.
     code = f"enable_testing()\n{code}show({' '.join(shown)})"
-    result = project.configure(code, SMFIT_PROGRAM=shutil.which("true")).ok()
+    result = project.configure(code, SMFIT_PROGRAM=UNUSED_PROGRAM).ok()
     assert result.values == {name: text.split(";") for name, text in shown.items()}
 
 
@@ -87,7 +86,7 @@ def test_cxx(readme, tmp_path, block):
         compiler = [nvcc_program("13.0")]
     else:
         compiler = [*ccache.launcher(), "g++", "-isystem", cuda_include()]
-    run(*compiler, *options, "-c", source.name, cwd=tmp_path, env=ccache.SETTINGS).ok()
+    run(*compiler, *options, "-c", source.name, cwd=tmp_path, env=ccache.environment(tmp_path)).ok()
     if block.is_program:
         run(nvcc_program("13.0"), "--no-device-link", "snippet.o", cwd=tmp_path).ok()
         follow(docs.after(block), tmp_path, tmp_path)
@@ -149,7 +148,7 @@ def test_dev(tmp_path, block):
     (checkout / ".dev").symlink_to(locate.HOME)
     # This test is one of them, so the tests are listed and not run.
     commands = block.text.replace("./dev test", "./dev test --show-only")
-    result = run("bash", "-ec", commands, cwd=checkout)
+    result = run("bash", "-ec", commands, cwd=checkout, env=QUICK_NVCC)
     assert result.status == 0, result.out + result.err
 
 

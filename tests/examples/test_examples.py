@@ -17,16 +17,27 @@ def test_minimal(cmake, tmp_path):
 @pytest.mark.parametrize(
     ("release", "cuda", "gpus", "images"),
     [
-        ("newest", "13.0", "8.0 9.0 10.0 12.0", {"tcgen05": "10.0f", "mma": "12.0 8.0"}),
+        (
+            "newest",
+            "13.0",
+            "7.5 8.0 9.0 10.0 12.0",
+            {"tcgen05": "10.0f", "mma": "12.0 8.0", "plain": "7.5"},
+        ),
         pytest.param(
             "oldest",
             "12.9",
             "7.5 9.0 10.3",
             {"tcgen05": "10.0f", "plain": "7.5"},
-            marks=pytest.mark.full,
+            marks=pytest.mark.matrix,
         ),
-        pytest.param("newest", "12.8", "9.0 10.0", {"tcgen05": "10.0a"}, marks=pytest.mark.full),
-        ("oldest", "12.4", "7.5 8.6 9.0", {"mma": "8.0", "plain": "7.5"}),
+        pytest.param("newest", "12.8", "9.0 10.0", {"tcgen05": "10.0a"}, marks=pytest.mark.matrix),
+        pytest.param(
+            "oldest",
+            "12.4",
+            "7.5 8.6 9.0",
+            {"mma": "8.0", "plain": "7.5"},
+            marks=pytest.mark.matrix,
+        ),
     ],
 )
 def test_kernel_library(tmp_path, release, cuda, gpus, images):

@@ -2,7 +2,8 @@
 cmake_minimum_required(VERSION 3.20)
 project(smfit_fuzzers LANGUAGES CXX)
 
-add_compile_options(-O1 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+# Optimizing the instrumented code takes longer than CI's runs.
+add_compile_options(-O0 -gline-tables-only -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
 add_compile_options(-fsanitize=fuzzer-no-link,address,undefined)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 add_subdirectory(../../tools/smfit program EXCLUDE_FROM_ALL)

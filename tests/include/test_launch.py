@@ -5,14 +5,14 @@ import pytest
 from support import checked_in, linked
 from support.launch import build_probe
 from support.program import program
-from support.tools import NO_GPU, ROOT, cmake_program, nvcc_program, run
+from support.tools import NO_GPU, ROOT, cmake_program, in_ci, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
 FUNCTION = "cudaError_t f(void*, size_t&, cudaStream_t) { return cudaSuccess; }"
 
 
-@pytest.mark.parametrize("cuda", ["12.4", "13.2"])
+@pytest.mark.parametrize("cuda", in_ci(["12.4", "13.2"], "13.2"))
 def test_without_a_gpu_each_launcher_returns_the_error(tmp_path, cuda):
     probe = build_probe(tmp_path, cuda)
     for launcher in ("host", "cdp", "graph"):

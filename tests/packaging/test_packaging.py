@@ -26,7 +26,6 @@ WAYS = {
     "subdirectory": "newest",
     "install": "newest",
     "function": None,
-    "cpm": None,
 }
 LIBRARIES = {"static": "newest", "shared": "oldest", "static RDC": "oldest", "shared RDC": "newest"}
 
@@ -90,13 +89,22 @@ def consumer(project, code, load):
 def on_both(cases):
     """Each case with each CMake. CI runs it with the one that the case maps to, if any."""
     return [
-        pytest.param(release, case, marks=[] if cases[case] == release else pytest.mark.full)
+        pytest.param(release, case, marks=[] if cases[case] == release else pytest.mark.matrix)
         for release in ("oldest", "newest")
         for case in cases
     ]
 
 
-@pytest.mark.parametrize(("cmake", "way"), on_both(WAYS), indirect=["cmake"], scope="session")
+@pytest.mark.parametrize(
+    ("cmake", "way"),
+    [
+        *on_both(WAYS),
+        pytest.param("newest", "cpm", marks=pytest.mark.full),
+        pytest.param("oldest", "cpm", marks=pytest.mark.full),
+    ],
+    indirect=["cmake"],
+    scope="session",
+)
 def test_every_way_in(project, made, way):
     if way == "cpm" and CPM is None:
         pytest.skip("CPM is not installed")

@@ -2,14 +2,6 @@
 
 from devtools import locate
 
-# With paths taken from the checkout, another build folder or another clone gets the same objects.
-SETTINGS = {
-    "CCACHE_DIR": str(locate.HOME / "objects"),
-    "CCACHE_BASEDIR": str(locate.ROOT),
-    "CCACHE_NOHASHDIR": "1",
-    "CCACHE_MAXSIZE": "2G",
-}
-
 
 def launcher():
     """The words to put before a compiler: none without ccache."""
@@ -17,6 +9,15 @@ def launcher():
     return [str(found)] if found else []
 
 
-def for_cmake():
-    """The environment of a configure and its builds."""
-    return SETTINGS | {"CMAKE_CXX_COMPILER_LAUNCHER": "".join(launcher())}
+def environment(build):
+    """For a compile in that folder, or for a configure of it and its builds."""
+    # Paths below the base are taken as relative. So build folders share their objects, or else
+    # clones do, where they share their tools through a link.
+    base = locate.ROOT if locate.HOME.is_symlink() else build
+    return {
+        "CCACHE_DIR": str(locate.HOME / "objects"),
+        "CCACHE_BASEDIR": str(base),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_MAXSIZE": "2G",
+        "CMAKE_CXX_COMPILER_LAUNCHER": "".join(launcher()),
+    }

@@ -11,7 +11,7 @@ import pytest
 
 from devtools import libraries
 from support.program import program
-from support.tools import cmake_program, nvcc_program, run
+from support.tools import QUICK_NVCC, cmake_program, nvcc_program, run
 
 needs_libraries = pytest.mark.skipif(
     libraries.find_prefix() is None, reason="libarchive, zstd and lz4 are not installed"
@@ -48,8 +48,8 @@ def kernel_name(name):
     return f"void ops::{name}<int>(int*)"
 
 
-def succeed(*command, cwd=None):
-    result = run(*command, cwd=cwd)
+def succeed(*command, cwd=None, env=None):
+    result = run(*command, cwd=cwd, env=env)
     assert result.status == 0, result.out + result.err
     return result.out
 
@@ -61,7 +61,7 @@ class Workshop:
 
     def nvcc(self, output, *arguments):
         options = ["-Xcompiler=-fPIC", "-Wno-deprecated-gpu-targets", "-o", output]
-        succeed(nvcc_program(self.cuda), *options, *arguments, cwd=self.folder)
+        succeed(nvcc_program(self.cuda), *options, *arguments, cwd=self.folder, env=QUICK_NVCC)
         return self.folder / output
 
     def compile(self, name, images, *options, source=None, to="o"):

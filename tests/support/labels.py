@@ -8,6 +8,8 @@ CMAKES = ("oldest", "newest")
 # The floor refuses what is too new for it. The newest release has the strictest generators.
 CMAKE_FOR_COST = {"script": "oldest", "configure": "oldest", "build": "newest", "gpu": "newest"}
 COSTS = tuple(CMAKE_FOR_COST)
+# The label of the test that is running.
+current = None
 
 
 def _costs(node):
@@ -43,6 +45,12 @@ def leave_repeats_to_the_matrix(items):
         named = any("cmake" in mark.args[0] for mark in item.iter_markers("parametrize"))
         if release and not named and release != CMAKE_FOR_COST[cost_of(item)]:
             item.add_marker("matrix")
+
+
+def require(cost):
+    """Keeps what is slow out of ./dev test --quick."""
+    if current and COSTS.index(current) < COSTS.index(cost):
+        pytest.fail(f"this test is labelled {current}, but needs pytest.mark.{cost}")
 
 
 def cpu_seconds():

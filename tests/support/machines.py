@@ -36,7 +36,9 @@ def compiled(source, name, *options):
             flags = ["-std=c++17", *WARNINGS.split(), f"-I{ROOT / 'include'}", "-pthread", *options]
             part = output.with_suffix(".o")
             compiler = [*ccache.launcher(), "g++"]
-            run(*compiler, "-c", source, *flags, "-o", part, env=ccache.SETTINGS, cwd=ROOT).ok()
+            run(
+                *compiler, "-c", source, *flags, "-o", part, env=ccache.environment(ROOT), cwd=ROOT
+            ).ok()
             run("g++", part, *flags, "-ldl", "-o", output).ok()
     return output
 

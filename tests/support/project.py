@@ -8,8 +8,8 @@ import shutil
 from dataclasses import dataclass
 
 from devtools import locate
-from support import fatbin
-from support.tools import ROOT, SHOW, alone_in, nvcc_program, run, strict, tool
+from support import fatbin, labels
+from support.tools import QUICK_NVCC, ROOT, SHOW, alone_in, nvcc_program, run, strict, tool
 
 START = "cmake_minimum_required(VERSION 3.20)\nproject(demo CXX CUDA)\n"
 # Through a link, since CMake only warns of uninitialized variables in the project's own files.
@@ -34,7 +34,7 @@ def _seed(seeds, cmake, nvcc, *options):
         if not (seed / "done").exists():
             shutil.rmtree(seed / "build", ignore_errors=True)
             (seed / "CMakeLists.txt").write_text(START)
-            run(cmake, "-S", seed, "-B", seed / "build", *options).ok()
+            run(cmake, "-S", seed, "-B", seed / "build", *options, env=QUICK_NVCC).ok()
             (seed / "done").touch()
     return seed
 
@@ -84,6 +84,7 @@ class Project:
         (self.binary / "CMakeCache.txt").write_text(cache.replace(str(seed), str(self.source)))
 
     def configure(self, code=None, /, env=None, fresh=False, **variables):
+        labels.require("configure")
         if code is not None:
             self.lists(code)
         options = [f"-D{name}={text}" for name, text in variables.items()]
@@ -96,12 +97,25 @@ class Project:
         return run(self.cmake, "-S", self.source, "-B", self.binary, *options, env=env)
 
     def try_build(self, *options, env=None):
-        return run(self.cmake, "--build", self.binary, *options, env=env)
+        labels.require("build")
+        return run(self.cmake, "--build", self.binary, *options, env=QUICK_NVCC | (env or {}))
 
     def build(self, *options, env=None):
         result = self.try_build(*options, env=env)
         assert result.status == 0, result.out + result.err
         return result
+
+    def rewritten_by_a_build(self, *options):
+        """The files that one more build writes, apart from the build tool's own records."""
+
+        def times():
+            own = re.compile(r"\.ninja_|compiler_depend\.|depend\.(make|internal)|count\.txt")
+            files = [path for path in self.binary.rglob("*") if not own.match(path.name)]
+            return {(path, path.stat().st_mtime_ns) for path in files if path.is_file()}
+
+        before = times()
+        self.build(*options)
+        return sorted(path for path, _ in times() - before)
 
     def objects(self, target):
         return sorted(self.binary.glob(f"**/{target}.dir/**/*.o"))

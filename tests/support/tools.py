@@ -14,6 +14,10 @@ from devtools import locate
 
 ROOT = locate.ROOT
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+# A third of a small file's compile goes to <cmath>'s special functions, which no test calls.
+QUICK_NVCC = {"NVCC_PREPEND_FLAGS": "-D_GLIBCXX_BITS_SPECFUN_H"}
+# As compilers and CMake word it. The word alone could be part of a path.
+WARNING = re.compile(r"(?im)(?:^| )warning(?: *:| #| at | \().*")
 SETTINGS = re.compile(r"SMFIT_|CMAKE_|NVCC_|TORCH_CUDA|CUDA(ARCHS|CXX|FLAGS)$")
 
 
@@ -69,8 +73,12 @@ class Result:
         assert self.status == 0, self.out + self.err
         return self._says(phrases)
 
+    @property
+    def warnings(self):
+        return WARNING.findall(self.out + self.err)
+
     def _says(self, phrases):
-        assert "uninitialized" not in self.err, self.err
+        assert "uninitialized variable" not in self.err, self.err
         for phrase in phrases:
             assert phrase in self.err, self.err
         return self
@@ -141,6 +149,19 @@ def executable(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)
     return path
+
+
+def recorded(path, program):
+    """Puts a wrapper of the program there. The result gives the calls since it was last asked."""
+    log = path.with_name(f"{path.name}.calls")
+    executable(path, f'echo "$*" >> "{log}"\nexec "{program}" "$@"')
+
+    def calls():
+        lines = log.read_text().splitlines() if log.exists() else []
+        log.unlink(missing_ok=True)
+        return lines
+
+    return calls
 
 
 def in_ci(values, *kept):

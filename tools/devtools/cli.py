@@ -14,6 +14,8 @@ from pathlib import Path
 from devtools import cpm, install, libraries, lint, locate, matrix, mpi, nvml, results
 
 BUILD = locate.ROOT / "build"
+# Programs that the quick tests do without.
+FOR_BUILDS = ("ccache", "clang-tidy")
 
 
 class UsageError(Exception):
@@ -49,18 +51,23 @@ def _test_python() -> Path:
     return install.python_with(pytest="pytest", hypothesis="hypothesis")
 
 
-def _install_test_tools(*further: Callable[[], Path]) -> None:
+def _install_test_tools(*further: Callable[[], Path], quick: bool = False) -> None:
+    programs = [*install.PROGRAMS, *install.CONDA_PROGRAMS]
     steps: list[Callable[[], Path]] = [
-        *(partial(install.program, name) for name in (*install.PROGRAMS, *install.CONDA_PROGRAMS)),
+        *(partial(install.program, name) for name in programs if name not in FOR_BUILDS),
         *(partial(install.cmake, release) for release in ("oldest", "newest")),
         *(partial(install.nvcc, release) for release in locate.TOOLKITS),
-        *(partial(install.cuobjdump, release) for release in locate.TOOLKITS),
-        libraries.prefix,
-        libraries.fuzzing_compiler,
-        mpi.provide,
-        nvml.provide,
         *further,
     ]
+    if not quick:
+        steps += [
+            *(partial(install.program, name) for name in FOR_BUILDS),
+            *(partial(install.cuobjdump, release) for release in locate.TOOLKITS),
+            libraries.prefix,
+            libraries.fuzzing_compiler,
+            mpi.provide,
+            nvml.provide,
+        ]
     for step in steps:
         try:
             step()
@@ -70,19 +77,24 @@ def _install_test_tools(*further: Callable[[], Path]) -> None:
             print(f"dev: {error}\ndev: the tests that need it are skipped.", file=sys.stderr)
 
 
-def test(arguments: list[str]) -> None:
-    python = _test_python()
+def _ctest(marks: str, *arguments: str) -> None:
     cmake = install.cmake("any")
-    _install_test_tools()
     build = BUILD / "tests"
     shutil.rmtree(build, ignore_errors=True)
-    settings = [f"-DPython3_EXECUTABLE={python}", "-DSMFIT_BUILD_PROGRAM=OFF"]
-    _configure(cmake, locate.ROOT, build, *settings)
+    settings = [f"-DPython3_EXECUTABLE={_test_python()}", f"-DSMFIT_TEST_MARKS={marks}"]
+    _configure(cmake, locate.ROOT, build, *settings, "-DSMFIT_BUILD_PROGRAM=OFF")
     options = ["--output-on-failure", "--no-tests=error", "--parallel", str(os.cpu_count())]
     try:
         _run(cmake.with_name("ctest"), "--test-dir", build, *options, *arguments)
     finally:
         print(results.summary(build / "results"), flush=True)
+
+
+def test(arguments: list[str]) -> None:
+    quick = "--quick" in arguments
+    _install_test_tools(quick=quick)
+    options = [word for word in arguments if word != "--quick"]
+    _ctest("not (full or matrix)", *(["-LE", "^(build|gpu)$"] if quick else []), *options)
 
 
 def full(arguments: list[str]) -> None:
@@ -96,14 +108,24 @@ def build_matrix(arguments: list[str]) -> None:
     parser = argparse.ArgumentParser(prog="./dev matrix", description=COMMANDS["matrix"][1])
     parser.add_argument("--cuda", choices=matrix.TOOLKITS, help="only this toolkit")
     parser.add_argument("--cmake", choices=matrix.CMAKES, help="only this CMake")
+    parser.add_argument("--repeats", action="store_true", help="only the repeats of CI's tests")
     parser.add_argument("--list", action="store_true", help="print the builds, and run none")
     options = parser.parse_args(arguments)
     cells = [cell for cell in matrix.CELLS if options.cuda in (None, cell.cuda)]
     cells = [cell for cell in cells if options.cmake in (None, cell.cmake)]
+    if options.repeats and (options.cuda or options.cmake or options.list):
+        parser.error("--repeats takes no other option")
     if options.list:
         print(*cells, sep="\n")
         return
+    if not options.repeats:
+        _build_cells(cells)
+    if not (options.cuda or options.cmake):
+        _install_test_tools()
+        _ctest("matrix and not full", "-E", "^cmake/matrix[.]")
 
+
+def _build_cells(cells: list[matrix.Cell]) -> None:
     python = _test_python()
     for name in ("ninja", "ccache", "make"):
         install.program(name)
@@ -149,9 +171,12 @@ def reformat(arguments: list[str]) -> None:
 
 COMMANDS: dict[str, tuple[Callable[[list[str]], None], str]] = {
     "example": (example, "build and run the kernel library; further arguments go to cmake"),
-    "test": (test, "run the linters and the tests; further arguments go to ctest"),
+    "test": (test, "run the linters and tests, or the --quick ones; further arguments go to ctest"),
     "full": (full, "run the tests that are too slow for CI; further arguments go to pytest"),
-    "matrix": (build_matrix, "build with every pair of toolkit, CMake release and generator"),
+    "matrix": (
+        build_matrix,
+        "build and test with the other toolkits, CMake releases and generators",
+    ),
     "bench": (bench, "run all benchmarks, or the one that is named"),
     "format": (reformat, "reformat the CMake, C++ and Python files"),
 }

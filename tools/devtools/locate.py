@@ -20,6 +20,8 @@ TORCH = HOME / "torch"
 OLDEST_CMAKE = (3, 20)
 # An installed CMake from this release on stands for the newest.
 RECENT_CMAKE = (4, 4)
+# From this release on it skips the system's headers, which more than halves its time.
+OLDEST_PROGRAMS = {"clang-tidy": (23, 0)}
 OLDEST_CUDA = (12, 0)
 # The releases that the tests need, and the one that is installed where there is no nvcc at all.
 TOOLKITS = ("12.4", "12.8", "12.9", "13.0", "13.2")
@@ -66,7 +68,7 @@ def _first(programs: Iterable[Path], oldest: Version, newest: Version = (999, 0)
 
 
 def program(name: str) -> Path | None:
-    return _first([*_on_path(name), HOME / name / "bin" / name], (0, 0))
+    return _first([*_on_path(name), HOME / name / "bin" / name], OLDEST_PROGRAMS.get(name, (0, 0)))
 
 
 def cmake_folder(release: str) -> Path:

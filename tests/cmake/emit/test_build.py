@@ -2,9 +2,10 @@
 
 import pytest
 
+from devtools.matrix import GENERATORS
 from support import fatbin
 from support.project import OPENING
-from support.tools import literal, run
+from support.tools import in_ci, literal, run
 
 pytestmark = pytest.mark.build
 
@@ -24,7 +25,7 @@ HOPPER = "add_library(ops a.cu)\nsmfit_kernel(ops hopper SOURCES h.cu ARCHS 9.0a
                 "gemm": {"8.0", "12.0(8.0)", "8.0-virtual"},
             },
         ),
-        (
+        pytest.param(
             "12.9",
             "7.5 10.3 Thor 12.0",
             {
@@ -32,13 +33,15 @@ HOPPER = "add_library(ops a.cu)\nsmfit_kernel(ops hopper SOURCES h.cu ARCHS 9.0a
                 "gemm_sm100": {"10.0f", "10.1f"},
                 "gemm": {"7.5", "12.0(8.0)"},
             },
+            marks=pytest.mark.matrix,
         ),
-        (
+        pytest.param(
             "12.8",
             "10.0 11.0",
             {"entry": {"10.0", "10.1"}, "gemm_sm100": {"10.0a", "10.1a"}},
+            marks=pytest.mark.matrix,
         ),
-        (
+        pytest.param(
             "12.4",
             "all-major",
             {
@@ -46,6 +49,7 @@ HOPPER = "add_library(ops a.cu)\nsmfit_kernel(ops hopper SOURCES h.cu ARCHS 9.0a
                 "gemm_sm90": {"9.0a"},
                 "gemm": {"7.5", "8.0", "8.0-virtual"},
             },
+            marks=pytest.mark.matrix,
         ),
     ],
 )
@@ -58,7 +62,7 @@ def test_the_opening_example(project, cuda, gpus, images):
     assert fatbin.images(project.binary / "libops.so") == every
 
 
-@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", in_ci(GENERATORS, "Ninja"))
 def test_a_second_configure_rebuilds_nothing(project, generator):
     project.generator = generator
     project.write("a.cu", '#include "ops.smfit.h"\n' + fatbin.marked_source("a"))

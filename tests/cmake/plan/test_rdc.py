@@ -9,18 +9,20 @@ import pytest
 
 from support import checked_in, fatbin, linked
 from support.program import program
-from support.tools import NO_GPU, cmake_program, run
+from support.tools import NO_GPU, QUICK_NVCC, cmake_program, in_ci, run
 
 pytestmark = pytest.mark.build
 
 
 @pytest.fixture(
     scope="module",
-    params=[("12.4", "oldest"), ("13.2", "newest")]
-    + [
-        pytest.param(pair, marks=pytest.mark.full)
-        for pair in [("12.8", "oldest"), ("12.9", "newest"), ("13.0", "any"), ("13.2", "oldest")]
-    ],
+    params=in_ci(
+        [
+            *(("12.4", "oldest"), ("12.8", "oldest"), ("12.9", "newest"), ("13.0", "any")),
+            *(("13.2", "oldest"), ("13.2", "newest")),
+        ],
+        ("13.2", "newest"),
+    ),
     ids="-".join,
 )
 def setting(request):
@@ -40,11 +42,11 @@ def built(setting, tmp_path_factory):
     checked_in.build(cmake, "tests/projects/rdc", binary, setting[0], None, SMFIT_PROGRAM=program())
 
     def build(target, fails=None):
-        result = run(cmake, "--build", binary, "--target", target)
+        result = run(cmake, "--build", binary, "--target", target, env=QUICK_NVCC)
         said = result.out + result.err
         assert (result.status != 0) == bool(fails), said
         assert not fails or fails in said, said
-        assert "control" in target or "warning" not in said, said
+        assert "control" in target or not result.warnings, said
         names = [target, f"lib{target}.so", f"lib{target}.a"]
         return next((binary / name for name in names if (binary / name).exists()), None)
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.program import program
+from support.program import UNUSED_PROGRAM
 from support.tools import literal, run
 
 pytestmark = pytest.mark.configure
@@ -37,7 +37,7 @@ def listed(project):
 
 
 def configure(project, code, **variables):
-    usual = {"SMFIT_GPUS": "8.0", "SMFIT_PROGRAM": program()}
+    usual = {"SMFIT_GPUS": "8.0", "SMFIT_PROGRAM": UNUSED_PROGRAM}
     return project.configure(f"enable_testing()\n{code}", **usual | variables)
 
 

@@ -11,7 +11,7 @@ ASK = "smfit_requested_gpus(gpus SOURCE source)\nshow(gpus source)"
 
 def toolkit_with_gpus(folder, answer, cuda="13.0"):
     executable(folder / "__nvcc_device_query", f"echo asked >> {folder}/log\nprintf '{answer}'")
-    return executable(folder / "nvcc", f'exec {nvcc_program(cuda)} "$@"')
+    return executable(folder / "nvcc", f'exec "{nvcc_program(cuda)}" "$@"')
 
 
 def ask(script, nvcc, **variables):
@@ -38,7 +38,7 @@ def test_a_gpu_that_the_toolkit_lacks(script, tmp_path, answer, cuda, message):
 
 def test_no_gpu_stops_with_advice(script, tmp_path):
     # The real query, found through a wrapper that does not have it alongside.
-    nvcc = executable(tmp_path / "nvcc", f'exec {nvcc_program("13.0")} "$@"')
+    nvcc = executable(tmp_path / "nvcc", f'exec "{nvcc_program("13.0")}" "$@"')
     ask(script, nvcc, env=NO_GPU).fails(
         "SMFIT_GPUS says native, but no GPU was found",
         "__nvcc_device_query failed",

@@ -70,14 +70,14 @@ def test_the_image_reader_sees_what_plain_nvcc_built(tmp_path):
 def test_the_compiler_comes_from_the_variable_then_cudacxx_then_the_path(script):
     env = {"PATH": f"{nvcc_program('12.4').parent}:/usr/bin:/bin"}
     assert script(SUPPORTED, cuda=None, env=env).ok()["archs"][-1] == "9.0"
-    env["CUDACXX"] = f"{nvcc_program('12.8')} -allow-unsupported-compiler"
+    env["CUDACXX"] = f'"{nvcc_program("12.8")}" -allow-unsupported-compiler'
     assert script(SUPPORTED, cuda=None, env=env).ok()["archs"][-1] == "12.0"
     assert script(SUPPORTED, cuda="13.0", env=env).ok()["archs"][-1] == "12.1"
 
 
 def test_the_compiler_is_asked_once(script, tmp_path):
     log = tmp_path / "log"
-    nvcc = executable(tmp_path / "a b/nvcc", f'echo $1 >> {log}\n{nvcc_program("13.0")} "$@"')
+    nvcc = executable(tmp_path / "a b/nvcc", f'echo $1 >> {log}\n"{nvcc_program("13.0")}" "$@"')
     code = f"{SUPPORTED}\nsmfit_intersect(a ARCHS 9.0a)\nsmfit_intersect(b GPUS Hopper)"
     script(code, cuda=None, env={"CUDACXX": str(nvcc)}).ok()
     assert log.read_text().split() == ["--version", "--help"]
@@ -87,7 +87,7 @@ def test_a_capability_newer_than_the_data_file_works(script, tmp_path):
     # No released nvcc has one, so a wrapper adds some to a real one's answer.
     added = "'sm_140','sm_140f','sm_142','sm_142a','sm_142f','sm_90a'."
     nvcc = executable(
-        tmp_path / "nvcc", f'{nvcc_program("13.0")} "$@" | sed "s/\'sm_90a\'[.]/{added}/"'
+        tmp_path / "nvcc", f'"{nvcc_program("13.0")}" "$@" | sed "s/\'sm_90a\'[.]/{added}/"'
     )
     options = {"cuda": None, "CMAKE_CUDA_COMPILER": nvcc}
     assert script.images("14.0f", archs="14.2a 8.0+PTX", **options).ok()["images"] == [

@@ -1,12 +1,14 @@
 """VERIFY fails a build whose file has lost code. test_rdc.py shows that it passes sound links."""
 
+import shutil
+
 import pytest
 
 from support import docs
 from support.inspection import Workshop, kernel_name, kernel_source
-from support.program import program
-from support.project import OPENING
-from support.tools import executable, in_ci, run
+from support.program import environment, program
+from support.project import START
+from support.tools import ROOT, executable, in_ci, literal, recorded, run
 from support.verified import configure, fails, passes, warns
 
 pytestmark = pytest.mark.build
@@ -45,15 +47,19 @@ def losing_launcher(project, old="90a", new="80"):
 def test_lost_code_fails_until_it_is_back(project, generator):
     project.generator = generator
     code = f"add_library(ops SHARED)\nsmfit_target(ops VERIFY)\n{HOPPER}"
-    configure(project, code, **losing_launcher(project)).ok()
+    wrapper = project.source / "wrapper"
+    calls = recorded(wrapper, program())
+    configure(project, code, SMFIT_PROGRAM=wrapper, **losing_launcher(project)).ok()
     finding = fails(project)
+    assert len(calls()) == 2
     assert 'hopper.cu (kernel "hopper" of ops) has lost its code for 9.0: ' in finding
     assert "built for 8.0, where the plan has 9.0a. It holds kernel_hopper(char*)." in finding
 
     (project.source / "lose").unlink()
     (project.source / "hopper.cu").touch()
     passes(project)
-    assert "smfit" not in project.build("--verbose").out.replace(str(project.cmake), "")
+    assert len(calls()) == 1
+    assert (project.rewritten_by_a_build(), calls()) == ([], [])
 
 
 def test_an_image_that_runs_but_is_not_the_planned_one(project):
@@ -63,12 +69,21 @@ def test_an_image_that_runs_but_is_not_the_planned_one(project):
 
 
 def test_the_program_is_built_with_the_project(project):
-    code = f"{OPENING}smfit_target(ops VERIFY)"
-    project.configure(code, SMFIT_GPUS="8.6 9.0 10.0f 12.0+PTX").ok()
-    log = project.build("--verbose").out
-    assert (project.binary / "smfit-program/smfit").is_file()
-    assert "smfit-program/smfit" in log.split(" verify --target ops ")[0].splitlines()[-1]
-    assert "smfit" not in project.build("--verbose").out.replace(str(project.cmake), "")
+    # By its real path, so that ccache has the objects.
+    program(with_libraries=False)
+    load = f"include({literal(ROOT / 'cmake/smfit.cmake')})\n"
+    code = f"add_library(ops SHARED)\nsmfit_target(ops VERIFY)\n{HOPPER}"
+    project.lists(code, start=START + load).configure(SMFIT_GPUS="9.0").ok()
+    built = project.binary / "smfit-program/smfit"
+    project.build(env=environment(built.parent))
+
+    real = built.rename(project.source / "program")
+    calls = recorded(built, real)
+    shutil.copystat(real, built)
+    assert (project.rewritten_by_a_build(), calls()) == ([], [])
+    (project.binary / "libops.so").unlink()
+    project.build()
+    assert [call.split()[:3] for call in calls()] == [["verify", "--target", "ops"]]
 
 
 @pytest.mark.parametrize("where", ["object library", "finished directory", "open directory"])
@@ -112,7 +127,7 @@ def test_a_kernel_that_is_not_compiled(project):
     assert '"hopper" of ops) has lost its code for 9.0: no file of the kernel' in fails(project)
 
 
-@pytest.mark.parametrize("cuda", ["12.4", pytest.param("12.9", marks=matrix), "13.2"])
+@pytest.mark.parametrize("cuda", in_ci(["12.4", "12.9", "13.2"], "13.2"))
 def test_a_device_link_that_drops_a_dependency(project, cuda):
     project.cuda = cuda
     archive = Workshop(project.write("made/x", "").parent, cuda)
@@ -253,5 +268,7 @@ def test_cross_compiling(project):
     code = f"set(CMAKE_CROSSCOMPILING TRUE)\n{USER}"
     configure(project, code, SMFIT_PROGRAM="").fails("VERIFY in smfit_target(ops)", "SMFIT_PROGRAM")
     configure(project, code, SMFIT_PROGRAM="missing").fails('"missing", which is not a file')
-    configure(project, code).ok()
-    assert f"{program()} verify" in project.build("--verbose").out
+    calls = recorded(project.source / "wrapper", program())
+    configure(project, code, SMFIT_PROGRAM=project.source / "wrapper").ok()
+    project.build()
+    assert [call.split()[0] for call in calls()] == ["verify"]

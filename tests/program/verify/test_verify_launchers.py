@@ -64,7 +64,9 @@ def share(project, header, first="8.0", second="9.0a", kind="SHARED", more="", *
 @pytest.mark.parametrize(
     ("header", "cuda", "build_type"),
     [
-        pytest.param(header, cuda, build_type, marks=[] if turn == index % 4 else full)
+        pytest.param(
+            header, cuda, build_type, marks=[] if turn == index % 4 else pytest.mark.matrix
+        )
         for index, header in enumerate(list(HEADERS)[:4])
         for turn, (cuda, build_type) in enumerate(
             [("13.0", ""), ("12.4", "Release"), ("13.2", "Release"), ("12.9", "")]
