@@ -21,13 +21,14 @@ function(_smfit_load version directory)
   endif()
   set_property(GLOBAL PROPERTY _smfit.version "${version}")
 
+  string(REGEX REPLACE "([[*?])" "[\\1]" escaped "${directory}")
   # The layers, from the lowest. docs/cmake-overview.md describes them.
   foreach(
     layer
     IN
-    ITEMS base archs toolkit detail collect testing commands
+    ITEMS base archs toolkit plan collect emit testing commands
   )
-    file(GLOB files RELATIVE "${directory}" "${directory}/smfit/${layer}/*.cmake")
+    file(GLOB files RELATIVE "${directory}" "${escaped}/smfit/${layer}/*.cmake")
     foreach(file IN LISTS files)
       include("${directory}/${file}")
     endforeach()
@@ -35,7 +36,9 @@ function(_smfit_load version directory)
   get_filename_component(root "${directory}" DIRECTORY)
   set_property(GLOBAL PROPERTY _smfit.root "${root}")
   _smfit_load_gpu_data("${root}/include/smfit/gpus.def")
-  _smfit_add_library_target("${root}/include")
+  if(NOT DEFINED CMAKE_SCRIPT_MODE_FILE)
+    _smfit_add_library_target("${root}/include")
+  endif()
 endfunction()
 
 _smfit_load(0.1.0 "${CMAKE_CURRENT_LIST_DIR}")

@@ -11,5 +11,13 @@ set(modes OFF OFF size)
 foreach(target gpus SMFIT_COMPRESS IN ZIP_LISTS targets requests modes)
   add_executable(${target})
   smfit_target(${target} GPUS ${gpus})
-  smfit_kernel(${target} sort SOURCES time_sort.cu ARCHS 8.0+PTX REQUIRED)
+  smfit_kernel(
+    ${target}
+    sort
+    SOURCES
+    time_sort.cu
+    ARCHS
+    8.0+PTX
+    REQUIRED
+  )
 endforeach()

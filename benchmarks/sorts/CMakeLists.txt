@@ -30,17 +30,38 @@ foreach(target SMFIT_COMPRESS IN ZIP_LISTS targets modes)
   add_library(${target} OBJECT)
   smfit_target(
     ${target}
-    GPUS 7.5 8.0 8.6 8.9 9.0 10.0 12.0
+    GPUS
+    7.5
+    8.0
+    8.6
+    8.9
+    9.0
+    10.0
+    12.0
   )
-  smfit_kernel(${target} common SOURCES common.cu ARCHS 7.5 8.0+PTX REQUIRED)
+  smfit_kernel(
+    ${target}
+    common
+    SOURCES
+    common.cu
+    ARCHS
+    7.5
+    8.0+PTX
+    REQUIRED
+  )
   smfit_kernel(${target} hopper SOURCES hopper.cu ARCHS 9.0a)
   smfit_kernel(${target} blackwell SOURCES blackwell.cu ARCHS 10.0f)
   smfit_kernel(
     ${target}
     fallback
-    SOURCES fallback.cu
-    ARCHS 7.5 8.0+PTX
-    FALLBACK_FOR hopper blackwell
+    SOURCES
+    fallback.cu
+    ARCHS
+    7.5
+    8.0+PTX
+    FALLBACK_FOR
+    hopper
+    blackwell
     REQUIRED
   )
 endforeach()

@@ -13,6 +13,16 @@ target_link_libraries(row_sums PRIVATE torch)
 
 smfit_target(row_sums MIN 7.5)
 smfit_kernel(row_sums hopper SOURCES src/hopper.cu ARCHS 9.0a)
-smfit_kernel(row_sums generic SOURCES src/generic.cu ARCHS 7.5+PTX FALLBACK_FOR hopper REQUIRED)
+smfit_kernel(
+  row_sums
+  generic
+  SOURCES
+  src/generic.cu
+  ARCHS
+  7.5+PTX
+  FALLBACK_FOR
+  hopper
+  REQUIRED
+)
 
 install(TARGETS row_sums DESTINATION row_sums)

@@ -56,7 +56,7 @@ class Entry(NamedTuple):
 class Request:
     """For entries that the toolkit has, spelled N, N+PTX or N-virtual."""
 
-    def __init__(self, entries, supported):
+    def __init__(self, entries, supported, fold=()):
         self.cubins = {text.replace("+PTX", "") for text in entries if "virtual" not in text}
         ptx = {text.replace("+PTX", "-virtual") for text in entries} - self.cubins
         self.later = {number(text) for text in ptx if not re.search(r"\d[af]", text)}
@@ -68,20 +68,35 @@ class Request:
         self.named = names(self.cubins | ptx)
         self.ptx_only = self.named - names(self.cubins)
         self.reached = covered_by(self.cubins, supported) - self.named
+        kept = {cubin for cubin in self.cubins if f"{cubin}f" not in self.cubins}
+        self.images = ptx | {
+            cubin
+            for cubin in kept
+            if number(cubin) not in fold
+            or not any(number(i) < number(cubin) and runs_on(i, number(cubin)) for i in kept)
+        }
+
+
+def loaded(images, gpu):
+    """What the driver takes, or None."""
+    fitting = [image for image in images if runs_on(image, gpu)]
+    return max(fitting, key=lambda i: ("virtual" not in i, Entry.parse(i).rank()), default=None)
 
 
 def covered_by(images, gpus):
     return {gpu for gpu in gpus if any(runs_on(image, gpu) for image in images)}
 
 
-def _for_gpus(entries, gpus, ptx_only, jit):
+def _for_gpus(entries, gpus, ptx_only, switches):
     images = set()
     for gpu in sorted(gpus):
         entry = max((e for e in entries if e.written_for(gpu)), key=Entry.rank, default=None)
         if entry is None:
             continue
         own = runs_on(entry.cubin, gpu)
-        if entry.ptx and (gpu in ptx_only or (jit and not own)):
+        if entry.ptx and "KEEP_PTX" in switches:
+            images.add(f"{entry.cubin}-virtual")
+        if entry.ptx and (gpu in ptx_only or ("JIT" in switches and not own)):
             images.add(f"{entry.cubin}-virtual")
         elif own:
             images.add(entry.cubin)
@@ -90,15 +105,35 @@ def _for_gpus(entries, gpus, ptx_only, jit):
     return images
 
 
-def select(archs, request, jit=False, covered=None):
+def _from_the_request(entries, request, images, covered, switches):
+    """What the word any adds to the images of the numbers."""
+    if entries:
+        rest = {g for g in request.named - covered if not any(e.written_for(g) for e in entries)}
+        images = images | {loaded(request.images, gpu) for gpu in rest}
+        gaps = request.reached - covered - covered_by(images, request.reached)
+        images |= {loaded(request.images, gpu) for gpu in gaps}
+        later = {g for g in request.later if not any(e.ptx and e.written_for(g) for e in entries)}
+        images |= {f"{dotted(gpu)}-virtual" for gpu in later}
+    else:
+        needed = (request.named | request.reached) - covered
+        images = {i for i in request.images if "virtual" in i or covered_by([i], needed)}
+    if "KEEP_PTX" in switches and images and not any(re.search(r"\d-v", i) for i in images):
+        images.add(f"{dotted(max(number(i.rpartition('(')[2]) for i in images))}-virtual")
+    return images
+
+
+def select(archs, request, switches=(), covered=None):
     """`covered` is None, or the GPUs of the kernels that this one is the fallback for."""
-    entries = [Entry.parse(text) for text in archs]
-    images = _for_gpus(entries, request.named - (covered or set()), request.ptx_only, jit)
+    entries = [Entry.parse(text) for text in archs if text != "any"]
+    wanted = request.named | (request.reached if "SERVE_REACHED" in switches else set())
+    images = _for_gpus(entries, wanted - (covered or set()), request.ptx_only, switches)
     portable = sorted((entry for entry in entries if entry.ptx), key=Entry.rank)
     for gpu in request.later if portable else ():
         fitting = [entry for entry in portable if entry.written_for(gpu)]
         images.add(f"{(fitting[-1] if fitting else portable[0]).cubin}-virtual")
+    if "any" in archs:
+        return _from_the_request(entries, request, images, covered or set(), switches)
     if covered is not None:
         gaps = request.reached - covered - covered_by(images, request.reached)
-        images |= _for_gpus(entries, gaps, set(), jit)
+        images |= _for_gpus(entries, gaps, set(), switches)
     return images

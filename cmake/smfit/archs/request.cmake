@@ -3,7 +3,7 @@
 #   entries           what was asked for, spelled out: 8.6;9.0a;12.0+PTX
 #   images            what source that compiles anywhere gets
 #   later             its plain PTX images, which ask for later GPUs
-#   notes             lines for the report
+#   notes             see base/notes.cmake
 # and these GPU masks:
 #   named             the requested GPUs
 #   ptx_only          those of them that only PTX names
@@ -92,27 +92,15 @@ function(
 endfunction()
 
 function(_smfit_note_wasted_images request images)
-  _smfit_note_suffixed_ptx(notes "${images}" "the request")
-  _smfit_rival_cubins(rivals "${images}")
-  while(NOT rivals STREQUAL "")
-    list(POP_FRONT rivals first second)
-    list(APPEND notes "${first} and ${second} are cubins for the same GPU, which loads only one")
-  endwhile()
-  set_property(GLOBAL APPEND PROPERTY ${request}.notes ${notes})
-endfunction()
-
-function(_smfit_note_suffixed_ptx out images owner)
-  set(${out} "" PARENT_SCOPE)
-  string(REGEX MATCHALL "[0-9.]+[af]-virtual" suffixed "${images}")
+  _smfit_suffixed_ptx(suffixed "${images}")
   if(NOT suffixed STREQUAL "")
-    list(JOIN suffixed " " suffixed)
-    string(REPLACE "-virtual" "" suffixed "${suffixed}")
-    set(
-      ${out}
-      "${owner} has PTX with a suffix (${suffixed}), which serves no later GPU"
-      PARENT_SCOPE
-    )
+    _smfit_note(${request} suffixed_ptx owner "the request" codes "${suffixed}")
   endif()
+  _smfit_competing_cubins(pairs "${images}")
+  while(NOT pairs STREQUAL "")
+    list(POP_FRONT pairs first second)
+    _smfit_note(${request} competing_cubins first "${first}" second "${second}")
+  endwhile()
 endfunction()
 
 # The images and the named GPUs of an explicit entry; none where it is skipped or trimmed.

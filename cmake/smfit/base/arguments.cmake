@@ -1,15 +1,22 @@
 # Checks of a public command's arguments.
 
-# Follows cmake_parse_arguments(PARSE_ARGV ... arg ...) and reads its arg_* results. <words> are the
-# parsed arguments, <keywords> all of the command's, and <valued> those that must have a value.
-function(_smfit_check_arguments call words keywords valued)
-  if(DEFINED arg_UNPARSED_ARGUMENTS)
-    list(GET arg_UNPARSED_ARGUMENTS 0 word)
+# Follows cmake_parse_arguments(PARSE_ARGV ... <prefix> ...). <words> are the parsed arguments,
+# <keywords> all of the command's, and <valued> those that must have a value.
+function(
+  _smfit_check_arguments
+  prefix
+  call
+  words
+  keywords
+  valued
+)
+  if(DEFINED ${prefix}_UNPARSED_ARGUMENTS)
+    list(GET ${prefix}_UNPARSED_ARGUMENTS 0 word)
     _smfit_unknown_keyword("${call}" "${word}" "${keywords}")
   endif()
 
-  if(DEFINED arg_KEYWORDS_MISSING_VALUES OR "" IN_LIST words)
-    _smfit_refuse_missing_value("${call}" "${words}" "${valued}")
+  if(DEFINED ${prefix}_KEYWORDS_MISSING_VALUES OR "" IN_LIST words)
+    _smfit_refuse_missing_value(${prefix} "${call}" "${words}" "${valued}")
   endif()
 
   list(FILTER words INCLUDE REGEX "^[A-Z][A-Z_]+$")
@@ -24,9 +31,10 @@ function(_smfit_check_arguments call words keywords valued)
   endforeach()
 endfunction()
 
-function(_smfit_refuse_missing_value call words valued)
+function(_smfit_refuse_missing_value prefix call words valued)
   foreach(keyword IN LISTS valued)
-    if(keyword IN_LIST words AND (NOT DEFINED arg_${keyword} OR arg_${keyword} STREQUAL ""))
+    _smfit_value_of(value ${prefix}_${keyword})
+    if(keyword IN_LIST words AND value STREQUAL "")
       _smfit_fail("${keyword} in ${call} has no value." "Give it one, or leave the keyword out.")
     endif()
   endforeach()
@@ -34,7 +42,7 @@ endfunction()
 
 # A list keyword adds up, but of a single value only the last would count.
 function(_smfit_refuse_repeated_keyword call words valued)
-  list(REMOVE_ITEM valued ARCHS FALLBACK_FOR)
+  list(REMOVE_ITEM valued ARCHS FALLBACK_FOR FOLD)
   foreach(keyword IN LISTS valued)
     if(";${words};" MATCHES ";${keyword};(.*;)?${keyword};")
       _smfit_fail("${keyword} is given twice in ${call}." "Keep one.")

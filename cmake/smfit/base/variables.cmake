@@ -1,4 +1,4 @@
-# Reads the caller's variables. smfit runs clean under --warn-uninitialized, which objects to any
+# Variables that may not be set. smfit runs clean under --warn-uninitialized, which objects to any
 # reference to one that is not set.
 
 # <reference> is NAME, ENV{NAME} or CACHE{NAME}. The value is empty where it is not set.
@@ -20,22 +20,4 @@ function(_smfit_default_to_empty)
       set(${name} "" PARENT_SCOPE)
     endif()
   endforeach()
-endfunction()
-
-# The value of an on/off variable as 1 or 0. if() alone would take a typo for ON.
-function(_smfit_switch out name default)
-  set(${out} ${default} PARENT_SCOPE)
-  if(NOT DEFINED ${name})
-    return()
-  endif()
-  string(TOUPPER "${${name}}" text)
-  string(REGEX REPLACE "[ \t\r\n\"']" "" text "${text}")
-  if(text MATCHES "^(1|ON|YES|TRUE|Y)$")
-    set(${out} 1 PARENT_SCOPE)
-  elseif(text MATCHES "^(0|OFF|NO|FALSE|N)$")
-    set(${out} 0 PARENT_SCOPE)
-  elseif(NOT text STREQUAL "")
-    _smfit_quote(quoted "${${name}}")
-    _smfit_fail("${name} is ${quoted}, which is neither on nor off." "Set it to ON or OFF.")
-  endif()
 endfunction()

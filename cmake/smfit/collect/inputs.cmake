@@ -58,8 +58,8 @@ endfunction()
 
 # Text that changes whenever the compiler or one of the inputs does.
 function(_smfit_input_fingerprint out)
-  set(text "")
-  foreach(name IN ITEMS CUDACXX SMFIT_GPUS CUDAARCHS TORCH_CUDA_ARCH_LIST)
+  _smfit_toolkit(text)
+  foreach(name IN ITEMS SMFIT_GPUS CUDAARCHS TORCH_CUDA_ARCH_LIST)
     if(DEFINED ENV{${name}})
       string(APPEND text "${name}=$ENV{${name}}/")
     endif()
@@ -69,16 +69,16 @@ function(_smfit_input_fingerprint out)
     string(APPEND text "${hidden}$CACHE{CMAKE_CUDA_ARCHITECTURES}/")
   endif()
   # list(JOIN) is the cheapest way to read a variable that may not be set.
-  list(JOIN CMAKE_CUDA_COMPILER ";" compiler)
   list(JOIN SMFIT_GPUS ";" gpus)
   list(JOIN SMFIT_NATIVE_FALLBACK ";" fallback)
   list(JOIN SMFIT_SKIP_UNSUPPORTED ";" skip)
   list(JOIN CMAKE_CUDA_ARCHITECTURES ";" cmake)
   list(JOIN TORCH_CUDA_ARCH_LIST ";" torch)
   list(JOIN CMAKE_CUDA_FLAGS ";" flags)
+  list(JOIN _SMFIT_REMOVED_CUDA_FLAGS ";" removed)
   set(
     ${out}
-    "${text}${compiler}/${gpus}/${fallback}/${skip}/${cmake}/${torch}/${flags}"
+    "${text}/${gpus}/${fallback}/${skip}/${cmake}/${torch}/${flags}/${removed}"
     PARENT_SCOPE
   )
 endfunction()
@@ -120,6 +120,7 @@ function(
     endif()
   endforeach()
   if(entries STREQUAL "")
+    _smfit_warn_if_torch_chose()
     set(entries all-major)
     set(text all-major)
     set(source "the default, all-major")
@@ -139,9 +140,34 @@ function(_smfit_read_input out out_source toolkit input)
   else()
     _smfit_value_of(text ${input})
     if(input STREQUAL "CMAKE_CUDA_FLAGS")
-      _smfit_find_arch_flags(text "${text}")
+      _smfit_value_of(removed _SMFIT_REMOVED_CUDA_FLAGS)
+      _smfit_find_arch_flags(text "${removed} ${text}")
     endif()
   endif()
   set(${out} "${text}" PARENT_SCOPE)
   set(${out_source} "${source}" PARENT_SCOPE)
+endfunction()
+
+# Without a list, Torch writes flags for the GPUs that it detects. A project that clears them from
+# CMAKE_CUDA_FLAGS has dropped the only trace of that choice.
+function(_smfit_warn_if_torch_chose)
+  _smfit_value_of(flags CUDA_NVCC_FLAGS)
+  _smfit_find_arch_flags(flags "${flags}")
+  if(flags STREQUAL "" AND NOT Torch_FOUND AND NOT TORCH_FOUND)
+    return()
+  endif()
+  set(problem "Torch is in use, but no input names a GPU, so the build is for all-major.")
+  _smfit_try_parse(images unreadable "${flags}")
+  if(NOT images STREQUAL "")
+    _smfit_join_ptx(entries "${images}")
+    list(JOIN entries " " entries)
+    string(APPEND problem " Torch chose ${entries}, and its flags have left CMAKE_CUDA_FLAGS.")
+  endif()
+  _smfit_first_time(first _smfit.inputs warned_of_torch)
+  if(first)
+    _smfit_warn(
+      "${problem}"
+      "Set TORCH_CUDA_ARCH_LIST or SMFIT_GPUS (native is this machine's), or call smfit_target before the flags are cleared."
+    )
+  endif()
 endfunction()

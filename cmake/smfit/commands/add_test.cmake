@@ -23,23 +23,41 @@ function(smfit_add_test name)
   _smfit_check_positional("smfit_add_test(<name> SOURCES ...)" "${name}" "${keywords}")
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANK_ORDER;TARGETS" "${lists}")
   set(valued "SOURCES;ARCHS;LAUNCHERS;GRID;RANK_ORDER;REQUIRES;TARGETS")
-  _smfit_check_arguments("${call}" "${ARGN}" "${keywords}" "${valued}")
+  _smfit_check_arguments(arg "${call}" "${ARGN}" "${keywords}" "${valued}")
   _smfit_default_to_empty(arg_SOURCES arg_ARCHS arg_PARAMS arg_LINK_LIBRARIES)
+  _smfit_default_to_empty(
+    arg_LAUNCHERS
+    arg_GRID
+    arg_RANK_ORDER
+    arg_REQUIRES
+    arg_ARGS
+  )
   _smfit_check_test_name("${name}" "${call}")
   foreach(keyword IN ITEMS SOURCES LINK_LIBRARIES)
     string(REPLACE "\\;" ";" arg_${keyword} "${arg_${keyword}}")
   endforeach()
-  _smfit_check_test_lists("${call}" "${keywords}")
+  _smfit_check_test_sources("${arg_SOURCES}" "${call}" "${keywords}")
 
-  _smfit_test_launchers(launchers force_rdc "${call}")
+  _smfit_test_launchers(launchers force_rdc "${arg_LAUNCHERS}" "${call}")
   _smfit_test_combinations(combinations "${arg_PARAMS}" "${call}" "${keywords}")
-  _smfit_test_arguments(arguments)
-  _smfit_test_placement(placement "${call}")
+  _smfit_test_arguments(arguments "${arg_ARGS}")
+  _smfit_test_placement(
+    placement
+    "${arg_GRID}"
+    "${arg_RANK_ORDER}"
+    "${arg_REQUIRES}"
+    "${arg_ARGS}"
+    "${call}"
+  )
   _smfit_why_test_is_not_built(reason "${arg_ARCHS}" "${call}")
   if(NOT reason STREQUAL "" AND NOT launchers STREQUAL "")
     _smfit_tell_once("test ${name} will be skipped: ${reason}")
   endif()
 
+  set(archs "")
+  if(NOT arg_ARCHS STREQUAL "")
+    set(archs ARCHS ${arg_ARCHS})
+  endif()
   set(targets "")
   foreach(launcher IN LISTS launchers)
     smfit_launcher_requires_rdc(rdc ${launcher})
@@ -53,13 +71,23 @@ function(smfit_add_test name)
       endif()
 
       if(reason STREQUAL "")
-        _smfit_add_test_executable(${variant} ${launcher} ${combination} ${rdc} "${call}")
+        _smfit_add_test_executable(
+          ${variant}
+          ${launcher}
+          ${combination}
+          ${rdc}
+          "${arg_LINK_LIBRARIES}"
+          "${call}"
+        )
+        smfit_kernel(${variant} test SOURCES ${arg_SOURCES} ${archs})
+        _smfit_observe_rdc(${variant})
+        _smfit_foresee_images(images ${variant} test)
         # The variants have the same images, so one table stands for all.
         if(NOT targets STREQUAL "")
-          set_property(GLOBAL PROPERTY _smfit.target.${variant}.report 0)
+          _smfit_hide_report(${variant})
         endif()
         list(APPEND targets ${variant})
-        _smfit_add_placed_test(${variant} ${placement} "${arguments}" "${call}")
+        _smfit_add_placed_test(${variant} ${placement} "${images}" "${arguments}" "${call}")
       else()
         _smfit_add_skipped_test(${variant} "${reason}")
       endif()
@@ -70,119 +98,4 @@ function(smfit_add_test name)
   if(DEFINED arg_TARGETS)
     set(${arg_TARGETS} "${targets}" PARENT_SCOPE)
   endif()
-endfunction()
-
-function(_smfit_check_test_name name call)
-  if(DEFINED CMAKE_SCRIPT_MODE_FILE)
-    _smfit_fail("${call} needs a project." "Call it from a CMakeLists.txt.")
-  elseif(NOT name MATCHES "^[A-Za-z0-9_.+-]+$")
-    _smfit_quote(quoted "${name}")
-    _smfit_fail(
-      "${quoted} cannot be the name of a test, which also names its targets."
-      "Use letters, digits and the characters _ . + -"
-    )
-  endif()
-endfunction()
-
-# Reads the caller's arg_* variables.
-function(_smfit_check_test_lists call keywords)
-  if(arg_SOURCES STREQUAL "")
-    _smfit_fail("${call} has no SOURCES." "Name the files of the test.")
-  endif()
-  foreach(file IN LISTS arg_SOURCES)
-    if(file MATCHES "^[A-Z_]+$" AND NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${file}")
-      _smfit_unknown_keyword("${call}" ${file} "${keywords}")
-    endif()
-  endforeach()
-endfunction()
-
-# The launchers that SMFIT_LAUNCHERS leaves, and whether SMFIT_FORCE_RDC applies.
-function(_smfit_test_launchers out out_force_rdc call)
-  _smfit_switch(force_rdc SMFIT_FORCE_RDC 0)
-  set(launchers host)
-  if(DEFINED arg_LAUNCHERS)
-    set(force_rdc 0)
-    _smfit_read_launchers(launchers "${arg_LAUNCHERS}" "LAUNCHERS of ${call}")
-    if(launchers STREQUAL "")
-      _smfit_fail_launcher("LAUNCHERS of ${call} names no launcher.")
-    endif()
-  endif()
-
-  _smfit_value_of(filter SMFIT_LAUNCHERS)
-  _smfit_read_launchers(filter "${filter}" SMFIT_LAUNCHERS)
-  if(NOT filter STREQUAL "")
-    list(JOIN filter " " kept)
-    _smfit_tell_once("SMFIT_LAUNCHERS keeps only the test variants for ${kept}")
-    list(JOIN filter "|" filter)
-    list(FILTER launchers INCLUDE REGEX "^(${filter})$")
-  endif()
-  set(${out} "${launchers}" PARENT_SCOPE)
-  set(${out_force_rdc} ${force_rdc} PARENT_SCOPE)
-endfunction()
-
-# ARGS as add_test must get them: it would lose an empty one, and act on one of its own keywords.
-function(_smfit_test_arguments out)
-  set(arguments "")
-  foreach(word IN LISTS arg_ARGS)
-    if(word MATCHES "^[A-Z_]*$")
-      set(word "$<1:${word}>")
-    endif()
-    string(REPLACE ";" "$<SEMICOLON>" word "${word}")
-    list(APPEND arguments "${word}")
-  endforeach()
-  set(${out} "${arguments}" PARENT_SCOPE)
-endfunction()
-
-# Empty if the test has images.
-function(_smfit_why_test_is_not_built out text call)
-  _smfit_read_request(request "" "" 0 "" FALSE)
-  get_property(toolkit GLOBAL PROPERTY ${request}.toolkit)
-  _smfit_read_archs(archs ${toolkit} "${text}" "ARCHS of ${call}")
-  _smfit_switch(jit SMFIT_ALLOW_JIT 0)
-  _smfit_select(selection ${request} ${archs} ${jit} none)
-  get_property(images GLOBAL PROPERTY ${selection}.images)
-  set(reason "")
-  if(images STREQUAL "")
-    _smfit_spell_archs(written ${archs})
-    get_property(requested GLOBAL PROPERTY ${request}.entries)
-    get_property(source GLOBAL PROPERTY ${request}.source)
-    set(reason "its ARCHS (${written}) serve no requested GPU (${requested}, from ${source})")
-    _smfit_archs_facts(dropped ${archs} !)
-    if(NOT dropped STREQUAL "")
-      list(JOIN dropped ", " dropped)
-      string(APPEND reason ", and the toolkit cannot build some of them (${dropped})")
-    endif()
-  endif()
-  string(REPLACE ";" " " reason "${reason}")
-  set(${out} "${reason}" PARENT_SCOPE)
-endfunction()
-
-# Reads the caller's arg_* variables.
-function(
-  _smfit_add_test_executable
-  variant
-  launcher
-  combination
-  rdc
-  call
-)
-  if(TARGET ${variant})
-    _smfit_fail("${call} would make the target ${variant}, which exists." "Rename the test.")
-  endif()
-  add_executable(${variant})
-  set_target_properties(${variant} PROPERTIES CUDA_SEPARABLE_COMPILATION ${rdc})
-  get_property(id GLOBAL PROPERTY _smfit.launcher.${launcher}.id)
-  get_property(definitions GLOBAL PROPERTY ${combination}.definitions)
-  target_compile_definitions(${variant} PRIVATE SMFIT_LAUNCHER_ID=${id} ${definitions})
-  target_link_libraries(${variant} PRIVATE smfit::smfit ${arg_LINK_LIBRARIES})
-  set(archs "")
-  if(NOT arg_ARCHS STREQUAL "")
-    set(archs ARCHS ${arg_ARCHS})
-  endif()
-  smfit_kernel(${variant} test SOURCES ${arg_SOURCES} ${archs})
-endfunction()
-
-function(_smfit_add_skipped_test variant reason)
-  add_test(NAME ${variant} COMMAND "${CMAKE_COMMAND}" -E echo "smfit: skipped: ${reason}")
-  set_tests_properties(${variant} PROPERTIES SKIP_REGULAR_EXPRESSION "smfit: skipped: ")
 endfunction()

@@ -21,26 +21,31 @@ function(smfit_format out spelling)
     _smfit_sort_images(images "${images};${spelled_out}")
     list(FILTER images INCLUDE REGEX ".")
   endif()
+  if(NOT upper STREQUAL "NVCC")
+    _smfit_sayable_images(images "${images}" ${upper})
+  endif()
   _smfit_give_way_to_family(images "${images}" "${origin}")
 
   if(upper STREQUAL "NVCC")
     _smfit_nvcc_flags(result "${images}")
   else()
     _smfit_join_ptx(result "${images}")
-    if(result MATCHES "[^;]+\\([^;]+")
-      _smfit_fail(
-        "${origin} cannot say ${CMAKE_MATCH_0}: that spelling has no cubin from other source."
-        "Use NVCC, or give a plain entry."
-      )
-    elseif(upper STREQUAL "TORCH" AND result MATCHES "([^;]+)-virtual")
-      _smfit_fail(
-        "${origin} cannot say ${CMAKE_MATCH_0}: that spelling has no PTX without its cubin."
-        "Use CMAKE or NVCC, or give ${CMAKE_MATCH_1}+PTX."
-      )
-    elseif(upper STREQUAL "CMAKE")
-      list(TRANSFORM result APPEND "-real" REGEX "[0-9af]$")
-      string(REGEX REPLACE "\\.|\\+PTX" "" result "${result}")
-    endif()
+  endif()
+  if(upper STREQUAL "CMAKE")
+    list(TRANSFORM result APPEND "-real" REGEX "[0-9af]$")
+    string(REGEX REPLACE "\\.|\\+PTX" "" result "${result}")
   endif()
   set(${out} "${result}" PARENT_SCOPE)
+endfunction()
+
+# The nearest images that a spelling has, which run on the same GPUs and allow the same instructions.
+# Neither CMAKE nor TORCH has a cubin from other source, and TORCH has no PTX without its cubin.
+function(_smfit_sayable_images out images spelling)
+  string(REGEX REPLACE "([0-9])\\([0-9.]+f\\)" "\\1f" images "${images}")
+  string(REGEX REPLACE "\\([0-9.]+f?\\)" "" images "${images}")
+  if(spelling STREQUAL "TORCH")
+    string(REGEX REPLACE "([0-9.af]+)-virtual" "\\0;\\1" images "${images}")
+  endif()
+  _smfit_sort_images(images "${images}")
+  set(${out} "${images}" PARENT_SCOPE)
 endfunction()

@@ -1,25 +1,22 @@
-# smfit_target(<target> [GPUS <entry>...] [MIN <capability> [TRIM]] [NAME <identifier>]
-#              [RDC] [LTO] [VERIFY] [JOB_MEMORY <size>])
+# smfit_target(<target> [GPUS <entry>...] [MIN <capability> [TRIM]] [FOLD <gpu>...]
+#              [NAME <identifier>] [RDC] [LTO] [VERIFY] [JOB_MEMORY <size>])
 #
 # Hands a target's CUDA architectures to smfit, and fixes the GPUs that it is built for.
 # Reference: docs/commands/smfit_target.md
 
+function(_smfit_target_keywords out_switches out_values out_lists)
+  set(${out_switches} "TRIM;RDC;LTO;VERIFY" PARENT_SCOPE)
+  set(${out_values} "MIN;NAME;JOB_MEMORY" PARENT_SCOPE)
+  set(${out_lists} "GPUS;FOLD" PARENT_SCOPE)
+endfunction()
+
 function(smfit_target target)
-  set(
-    keywords
-    GPUS
-    MIN
-    TRIM
-    NAME
-    RDC
-    LTO
-    VERIFY
-    JOB_MEMORY
-  )
+  _smfit_target_keywords(switches values lists)
+  set(keywords ${lists} ${values} ${switches})
   set(call "smfit_target(${target})")
   _smfit_check_positional("smfit_target(<target> ...)" "${target}" "${keywords}")
-  cmake_parse_arguments(PARSE_ARGV 1 arg "TRIM;RDC;LTO;VERIFY" "MIN;NAME;JOB_MEMORY" "GPUS")
-  _smfit_check_arguments("${call}" "${ARGN}" "${keywords}" "MIN;NAME;JOB_MEMORY")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "${switches}" "${values}" "${lists}")
+  _smfit_check_arguments(arg "${call}" "${ARGN}" "${keywords}" "${values};FOLD")
   _smfit_default_to_empty(arg_GPUS arg_MIN)
 
   set(min "")
@@ -32,32 +29,41 @@ function(smfit_target target)
   get_property(known GLOBAL PROPERTY _smfit.target.${target}.request SET)
   _smfit_check_target("${call}" "${target}")
   if(NOT known)
-    _smfit_adopt_target(${target} "${arg_GPUS}" "${min}" ${arg_TRIM})
+    _smfit_adopt_target(variables ${target} "${arg_GPUS}" "${min}" ${arg_TRIM})
+    foreach(variable IN LISTS variables)
+      set(${variable} "${${variable}}" PARENT_SCOPE)
+    endforeach()
   elseif(NOT "${arg_GPUS}${min}" STREQUAL "")
     _smfit_check_same_request(${target} "${arg_GPUS}" "${min}" ${arg_TRIM})
+  endif()
+  if(DEFINED arg_FOLD)
+    _smfit_declare_fold(${target} "${arg_FOLD}" "FOLD of ${call}")
+    _smfit_check_answers(${target} "FOLD in ${call}")
   endif()
   if(DEFINED arg_NAME)
     _smfit_name_target(${target} "${arg_NAME}")
   endif()
   if(arg_RDC OR arg_LTO)
-    _smfit_make_target_relocatable(${target} ${arg_LTO})
+    _smfit_declare_rdc(${target} ${arg_LTO})
+    _smfit_check_answers(${target} "RDC or LTO in ${call}")
   endif()
   if(arg_VERIFY)
-    _smfit_verify_target(${target})
+    _smfit_start_verify(${target})
   endif()
   if(DEFINED arg_JOB_MEMORY)
-    _smfit_set_job_memory(${target} "${arg_JOB_MEMORY}" "${call}")
+    _smfit_declare_job_memory(${target} "${arg_JOB_MEMORY}" "${call}")
   endif()
 endfunction()
 
-function(_smfit_parse_min out text origin)
-  _smfit_parse(entries "${text}" "${origin}")
-  string(REPLACE "-virtual" "" numbers "${entries}")
-  list(REMOVE_DUPLICATES numbers)
-  if(NOT numbers MATCHES "^[0-9.]+$")
-    _smfit_quote(quoted "${text}")
-    _smfit_fail("${quoted} in ${origin} is not one plain capability." "Write one such as 7.5.")
+function(_smfit_start_verify target)
+  _smfit_get(_smfit.target.${target} verify)
+  if(verify STREQUAL "")
+    _smfit_declare_verify(${target})
+    _smfit_get(_smfit.target.${target} verify binary_dir)
+    _smfit_depend_on_program(${target} "${verify}")
+    # A directory that is still open adds the step at its end.
+    if(binary_dir STREQUAL CMAKE_CURRENT_BINARY_DIR)
+      _smfit_hook_verify(${target})
+    endif()
   endif()
-  _smfit_present_number(min ${numbers})
-  set(${out} ${min} PARENT_SCOPE)
 endfunction()

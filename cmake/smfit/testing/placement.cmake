@@ -4,17 +4,23 @@
 #   grid    those for the grid, or empty
 #   ranks   the number of processes
 
-# Reads the caller's arg_* variables.
-function(_smfit_test_placement out call)
-  _smfit_default_to_empty(arg_GRID arg_RANK_ORDER arg_REQUIRES arg_ARGS)
-  _smfit_feature_options(needs "${arg_REQUIRES}" "${call}")
+function(
+  _smfit_test_placement
+  out
+  sides
+  rank_order
+  features
+  arguments
+  call
+)
+  _smfit_feature_options(needs "${features}" "${call}")
   set(grid "")
   set(ranks 1)
-  if(NOT arg_GRID STREQUAL "")
-    _smfit_read_grid(shape ranks "${arg_GRID}" "${call}")
-    _smfit_read_rank_order(order "${arg_RANK_ORDER}" "${call}")
+  if(NOT sides STREQUAL "")
+    _smfit_read_grid(shape ranks "${sides}" "${call}")
+    _smfit_read_rank_order(order "${rank_order}" "${call}")
     set(grid --grid ${shape} --rank-order ${order})
-    if(":" IN_LIST arg_ARGS)
+    if(":" IN_LIST arguments)
       _smfit_fail(
         "ARGS of ${call} has \":\", which mpiexec takes for the start of another program."
         "Pass that argument in another form."
@@ -22,7 +28,7 @@ function(_smfit_test_placement out call)
     elseif(NOT MPIEXEC_EXECUTABLE)
       _smfit_fail("GRID in ${call} needs MPIEXEC_EXECUTABLE." "Call find_package(MPI) first.")
     endif()
-  elseif(NOT arg_RANK_ORDER STREQUAL "")
+  elseif(NOT rank_order STREQUAL "")
     _smfit_fail("${call} has RANK_ORDER and no GRID." "Add GRID <rows> <cols>.")
   endif()
   _smfit_new_record(placement placement)
@@ -83,7 +89,14 @@ function(_smfit_read_rank_order out text call)
   endif()
 endfunction()
 
-function(_smfit_add_placed_test variant placement arguments call)
+function(
+  _smfit_add_placed_test
+  variant
+  placement
+  images
+  arguments
+  call
+)
   get_property(needs GLOBAL PROPERTY ${placement}.needs)
   get_property(grid GLOBAL PROPERTY ${placement}.grid)
   get_property(ranks GLOBAL PROPERTY ${placement}.ranks)
@@ -99,8 +112,8 @@ function(_smfit_add_placed_test variant placement arguments call)
     return()
   endif()
 
-  _smfit_program(program ${variant} "${call}")
-  smfit_kernel_images(images ${variant} test)
+  _smfit_locate_program(program "${call}")
+  _smfit_depend_on_program(${variant} "${program}")
   list(JOIN images " " images)
   set(
     run

@@ -58,7 +58,7 @@ def test_a_served_gpu_has_an_image_that_runs_on_it(script, cuda, data, jit):
     assert model.covered_by(result["images"], request.named) == served
     entries = list(map(model.Entry.parse, archs))
     assert served == {g for g in request.named if any(e.written_for(g) for e in entries)}
-    assert set(result["images"]) == model.select(archs, request, jit)
+    assert set(result["images"]) == model.select(archs, request, ["JIT"] * jit)
 
 
 @pytest.mark.build
@@ -111,25 +111,32 @@ def test_any_text_gives_images_or_smfits_own_error(script, text):
 
 
 @pytest.mark.configure
-@pytest.mark.parametrize("cuda", ["12.9", "13.0"])
+@pytest.mark.parametrize("cuda", in_ci(["12.9", "13.0"], "13.0"))
 @settings(QUICK, max_examples=15)
 @given(data=st.data())
 def test_chains_of_fallbacks(project, cuda, data):
     project.cuda = cuda
     gpus = data.draw(requests(cuda))
-    request = model.Request(gpus, supported(cuda))
+    fold = data.draw(st.sets(st.sampled_from([86, 89, 103, 121])))
+    request = model.Request(gpus, supported(cuda), fold)
     lines, expected, covers = [], {}, []
-    for index in range(5):
-        archs, jit = data.draw(kernels(cuda)), data.draw(st.booleans())
-        named = sorted(data.draw(st.sets(st.integers(0, index - 1)))) if index else []
+    for index in range(8):
+        archs = data.draw(kernels(cuda) | st.just([]))
+        archs = [*archs, "any"] if not archs or data.draw(st.booleans()) else archs
+        switches = data.draw(st.sets(st.sampled_from(["JIT", "KEEP_PTX", "SERVE_REACHED"])))
+        if not re.search(r"any|\d\+PTX", " ".join(archs)):
+            switches -= {"KEEP_PTX"}
+        named = sorted(data.draw(st.sets(st.integers(0, index - 1), max_size=2))) if index else []
         covered = set().union(*(covers[other] for other in named)) if named else None
-        expected[f"k{index}"] = model.select(archs, request, jit, covered)
+        expected[f"k{index}"] = model.select(archs, request, switches, covered)
         covers.append((covered or set()) | model.covered_by(expected[f"k{index}"], supported(cuda)))
-        words = ["JIT"] * jit + [f"FALLBACK_FOR k{other}" for other in named]
-        lines.append(
-            f"smfit_kernel(ops k{index} SOURCES k{index}.cu ARCHS {' '.join(archs + words)})"
-        )
+        words = [*archs, *sorted(switches), *(f"FALLBACK_FOR k{other}" for other in named)]
+        lines.append(f"smfit_kernel(ops k{index} SOURCES k{index}.cu ARCHS {' '.join(words)})")
+    lines += [f"smfit_target(ops FOLD {gpu})" for gpu in sorted(fold)]
 
     code = "\n".join(["add_library(ops a.cu)", *data.draw(st.permutations(lines))])
     project.configure(code, SMFIT_GPUS=" ".join(gpus)).ok()
     assert {name: set(images) for name, images in project.planned().items()} == expected
+    assert set(project.plan()["others"]["images"]) == request.images
+    for flags in {tuple(re.findall(r"--gen\S+", text)) for text in project.commands().values()}:
+        assert run(nvcc_program(cuda), "--dryrun", *flags, "-c", "k.cu").status == 0, flags

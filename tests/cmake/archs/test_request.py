@@ -211,7 +211,7 @@ def test_cmakes_own_default_is_no_choice(project, code, options, source):
 @pytest.mark.build
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
 @pytest.mark.parametrize(
-    "name", ["SMFIT_GPUS", pytest.param("TORCH_CUDA_ARCH_LIST", marks=pytest.mark.full)]
+    "name", ["SMFIT_GPUS", pytest.param("TORCH_CUDA_ARCH_LIST", marks=pytest.mark.matrix)]
 )
 def test_the_environment_is_remembered(project, generator, name):
     project.generator = generator

@@ -105,7 +105,6 @@ def test_text_is_never_evaluated(script, keyword, text):
         ("native", '"native" in ARCHS'),
         ("9.0(8.0)", "Did you mean 8.0+PTX?"),
         ("-arch=sm_80", '"-arch=sm_80" in ARCHS'),
-        ("any 9.0a", "cannot stand with other entries"),
         ("9.0.a", "Did you mean 9.0a?"),
         (" ; ", "has no entries"),
         ("8.0 " * 1001, "1,000 entries"),
@@ -131,6 +130,11 @@ def test_archs_with_ptx(script, archs):
         ("TORCH all-major", "7.5 8.0 9.0 10.0 11.0 12.0+PTX"),
         ('NVCC "9.0(8.0)"', "--generate-code=arch=compute_80,code=sm_90"),
         ("NVCC", ""),
+        # smfit's own results become the nearest that runs on the same GPUs.
+        ("TORCH 80-virtual", "8.0+PTX"),
+        ('TORCH "9.0(8.0)"', "9.0"),
+        ('CMAKE 8.0 "10.0(8.0)" 8.0-virtual', "80 100-real"),
+        ('CMAKE "10.3(10.0f)"', "103f-real"),
     ],
 )
 def test_format(script, call, result):
@@ -140,9 +144,6 @@ def test_format(script, call, result):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        ("TORCH 80-virtual", "cannot say 8.0-virtual"),
-        ('TORCH "9.0(8.0)"', "cannot say 9.0(8.0)"),
-        ('CMAKE "9.0(8.0)"', "cannot say 9.0(8.0)"),
         ('NVCC "12.1(2.0)"', "cannot compile 2.0 source"),
         ("CMAKE 9.0.a", "Did you mean 9.0a?"),
         ("TROCH 8.0", "The keywords are CMAKE, TORCH, NVCC"),

@@ -96,3 +96,30 @@ def test_a_flag_that_smfit_cannot_see_fails_the_build(project):
     result = project.try_build("--target", "ops", env={"NVCC_APPEND_FLAGS": FLAG})
     assert result.status != 0
     assert "architecture that is not in the plan" in result.out + result.err
+
+
+TORCH = """
+set(Torch_FOUND TRUE)
+set(CUDA_NVCC_FLAGS -gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90)
+list(JOIN CUDA_NVCC_FLAGS " " CMAKE_CUDA_FLAGS)
+add_library(ops a.cu)
+"""
+
+
+@pytest.mark.configure
+def test_flags_of_torchs_that_the_project_has_cleared(project):
+    code = f'{TORCH}set(CMAKE_CUDA_FLAGS "")\nsmfit_target(ops)'
+    project.configure(code).warns("the build is for all-major. Torch chose 8.0 9.0")
+    project.configure(TORCH_CUDA_ARCH_LIST="9.0").ok()
+
+
+@pytest.mark.configure
+def test_flags_that_are_not_moved_reach_no_later_directory(project):
+    project.lists(
+        "add_library(sub h.cu)\nset_target_properties(sub PROPERTIES CUDA_ARCHITECTURES 90-real)",
+        "sub",
+    )
+    code = f"{TORCH}smfit_target(ops)\nadd_subdirectory(sub)"
+    project.configure(code, SMFIT_MOVE_FLAGS="OFF").ok()
+    assert project.plan()["others"]["images"] == ["8.0", "9.0"]
+    assert "compute_80" not in project.commands("sub")["h.cu"]

@@ -56,7 +56,7 @@ def test_compression_shrinks_the_cubins(tmp_path, seeds, release, cuda, smaller,
     code = "set(SMFIT_COMPRESS {0})\nadd_library({0}_ a.cu)\nsmfit_target({0}_)\n"
     result = project.configure("".join(map(code.format, modes)), SMFIT_GPUS="8.0").ok()
     assert ("CUDA 12.4 has no mode size" in result.out) == (cuda == "12.4")
-    assert "warning" not in project.build().out
+    assert project.build().warnings == []
     objects = {mode: project.objects(f"{mode}_")[0] for mode in modes}
     assert all(fatbin.images(path) == ["8.0"] for path in objects.values())
     plain = objects["OFF"].stat().st_size
@@ -239,10 +239,29 @@ def test_the_counts_are_what_nvcc_runs(project, gpus):
         run(*shlex.split(text), "--dryrun", cwd=project.binary).err for text in commands
     )
     passes, images = len(re.findall(r'/cicc"? ', steps)), steps.count("--image3=")
-    assert f"cost: {len(commands)} files, {passes} passes, {images} images" in report
+    work = (
+        f"{passes} passes, {len(re.findall(r'[$] ptxas ', steps))} assembler runs, {images} images"
+    )
+    assert f"cost: {len(commands)} files, {work}" in report
 
 
 def test_the_count_of_a_plain_target(project):
-    assert (
-        "cost: 1 file, 1 pass, 1 image\n" in project.configure(LIBRARY, SMFIT_GPUS="8.0").ok().out
-    )
+    report = project.configure(LIBRARY, SMFIT_GPUS="8.0").ok().out
+    assert "cost: 1 file, 1 pass, 1 assembler run, 1 image\n" in report
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "string(APPEND CMAKE_CUDA_FLAGS ' -compress-mode=speed')",
+        "target_compile_options(ops PRIVATE --compress-mode speed)",
+        "set_property(SOURCE a.cu PROPERTY COMPILE_OPTIONS -compress-mode=speed)",
+        "add_library(dep INTERFACE)\ntarget_link_libraries(ops dep)\n"
+        "target_compile_options(dep INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:-compress-mode=speed>)",
+    ],
+)
+def test_only_one_mode_of_compression_reaches_nvcc(project, own):
+    code = LIBRARY + own.replace("'", '"')
+    report = project.configure(code, SMFIT_GPUS="8.0", SMFIT_COMPRESS="size").ok().out
+    assert re.findall(r"compress-mode[= ](\w+)", project.commands()["a.cu"]) == ["speed"]
+    assert "SMFIT_COMPRESS gives way where the project's own flags have" in report

@@ -9,14 +9,17 @@ from support.tools import ROOT, literal
 
 pytestmark = pytest.mark.configure
 
+ASK = "ask <kernel>_arch() of the generated header"
+SHOULD_ASK = f"host code should {ASK}"
 OPENING_GPUS = "8.6 9.0 10.0f 12.0+PTX"
 OPENING_TABLE = """\
 -- smfit: ops for 8.6 9.0 10.0f 12.0+PTX (from SMFIT_GPUS), nvcc 13.0
---   kernel      8.6   9.0    10.0    10.3    12.0        later
---   (others)    8.6   9.0    10.0f   10.0f   12.0        PTX 12.0
---   hopper      -     9.0a   -       -       -           -
---   blackwell   -     -      10.0f   10.0f   -           -
---   generic     8.0   -      -       -       12.0(8.0)   PTX 8.0
+--   kernel      8.6   8.9*   9.0    10.0    10.3    12.0        12.1*       later
+--   (others)    8.6   8.6    9.0    10.0f   10.0f   12.0        12.0        PTX 12.0
+--   hopper      -     -      9.0a   -       -       -           -           -
+--   blackwell   -     -      -      10.0f   10.0f   -           -           -
+--   generic     8.0   8.0    -      -       -       12.0(8.0)   12.0(8.0)   PTX 8.0
+--   * not requested, but reached: the request's cubins also run there
 """
 
 
@@ -28,7 +31,8 @@ def declare(*kernels):
 
 def test_the_opening_table(project):
     result = project.configure(OPENING, SMFIT_GPUS=OPENING_GPUS).ok()
-    cost = "4 files, 7 passes, 10 images (16 and 20 with the request's images in every file)"
+    cost = "4 files, 7 passes, 8 assembler runs, 10 images"
+    cost += " (16, 16 and 20 with the request's images in every file)"
     assert f"{OPENING_TABLE}--   cost: {cost}\n-- Configuring done" in result.out
     assert "smfit:" not in project.configure(SMFIT_REPORT="OFF").ok().out
 
@@ -37,6 +41,12 @@ def test_a_table_without_ptx_has_no_later_column(project):
     result = project.configure(declare("k ARCHS 8.0"), SMFIT_GPUS="8.9 9.0 9.0a").ok()
     table = "--   kernel     8.9   9.0\n--   (others)   8.9   9.0a\n--   k          8.0   -\n"
     assert table in result.out
+
+
+def test_a_table_without_other_sources_has_no_row_for_them(project):
+    code = "add_library(ops)\nsmfit_kernel(ops k SOURCES k.cu ARCHS 9.0a)"
+    table = "--   kernel   9.0\n--   k        9.0a\n--   cost"
+    assert table in project.configure(code, SMFIT_GPUS="9.0").ok().out
 
 
 def test_the_plan_file_is_as_documented(project):
@@ -180,7 +190,37 @@ def test_required_is_met_through_a_chain(project):
         (
             "9.0 9.0(8.0)",
             [],
-            ["9.0(8.0) and 9.0 are cubins for the same GPU, which loads only one"],
+            [
+                "9.0(8.0) and 9.0 are cubins for the same GPU, which loads only one",
+                "on 9.0, the sources outside kernels run older source than __CUDA_ARCH_LIST__ "
+                f"suggests: put them in a kernel, and let host code {ASK}",
+            ],
+        ),
+        (
+            "8.0 9.0 10.0",
+            ["k ARCHS 8.0+PTX 9.0"],
+            [f"on 10.0 10.3, k runs older source than __CUDA_ARCH_LIST__ suggests: {SHOULD_ASK}"],
+        ),
+        ("8.0 9.0 10.0", ["k ARCHS 8.0+PTX 9.0+PTX"], []),
+        (
+            "10.0",
+            ["k ARCHS 10.0 10.3a"],
+            [
+                "k would get 10.3a with SERVE_REACHED: "
+                "the request reaches such GPUs, but does not name them"
+            ],
+        ),
+        # Nobody expects a Turing kernel on Blackwell, and like notes are one.
+        ("7.5 10.0 12.0+PTX", ["turing ARCHS 7.5"], []),
+        (
+            "8.0",
+            ["a ARCHS 9.0a", "b ARCHS 10.0f"],
+            ["a b are left out: they are written for no requested GPU"],
+        ),
+        (
+            "12.0+PTX",
+            ["k ARCHS 12.0 10.7+PTX"],
+            ["k cannot serve later GPUs: the toolkit cannot build its +PTX entry"],
         ),
     ],
 )

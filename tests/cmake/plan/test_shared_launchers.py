@@ -53,13 +53,35 @@ def test_only_files_that_collide_get_a_namespace(project):
         smfit_kernel(ops wide SOURCES d.cu ARCHS 8.0+PTX)
         smfit_kernel(ops also_wide SOURCES e.cu ARCHS 80)
         add_library(other)
-        smfit_kernel(other narrow SOURCES f.cu ARCHS 8.0)""",
+        smfit_kernel(other narrow SOURCES f.cu ARCHS 8.0)
+        add_executable(both main.cu)
+        target_link_libraries(both ops other)""",
         SMFIT_GPUS="8.0 9.0",
     ).ok()
     found = namespaces(project) | namespaces(project, "other")
     assert found["entry"] == found["a"] == found["c"] == ""
     assert found["d"] == found["e"]
     assert len({"", found["b"], found["d"], found["f"]}) == 4
+
+
+@pytest.mark.configure
+@pytest.mark.parametrize("linked", [False, True])
+def test_only_files_that_meet_in_a_link_affect_each_other(project, linked):
+    code = f"""
+        add_library(unrelated EXCLUDE_FROM_ALL u.cu)
+        smfit_target(unrelated GPUS 9.0+PTX)
+        add_library(ops a.cu)
+        smfit_target(ops GPUS 9.0)
+        add_executable(user main.cu)
+        target_link_libraries(user ops {"unrelated" * linked})"""
+    report = project.configure(code).ok().out
+    assert namespaces(project, "unrelated") == {"u": ""}
+    # Objects that people have built hold this name.
+    assert namespaces(project) == {"a": "smfit_cf5f238f" * linked}
+    why = (
+        "CUB: (others) gets the namespace smfit_cf5f238f, as it could share launchers with the code"
+    )
+    assert (f"{why} of unrelated" in report) == linked
 
 
 def test_a_namespace_of_the_users_own_is_kept_with_a_warning(project):

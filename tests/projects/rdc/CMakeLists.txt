@@ -179,7 +179,16 @@ endif()
 program(family a a.cu)
 smfit_target(family GPUS 10.0f RDC)
 smfit_kernel(family t SOURCES t.cu ARCHS 10.0a)
-smfit_kernel(family c SOURCES c.cu ARCHS 8.0+PTX FALLBACK_FOR t)
+smfit_kernel(
+  family
+  c
+  SOURCES
+  c.cu
+  ARCHS
+  8.0+PTX
+  FALLBACK_FOR
+  t
+)
 control(family_control a "100a-real;100f-real" a_100f t_100a c_80)
 
 add_library(family_library STATIC t.cu)

@@ -1,1 +1,8 @@
-_smfit_program_sources(json.cpp markdown.cpp options.cpp process.cpp progress.cpp text.cpp)
+_smfit_program_sources(
+  json.cpp
+  markdown.cpp
+  options.cpp
+  process.cpp
+  progress.cpp
+  text.cpp
+)

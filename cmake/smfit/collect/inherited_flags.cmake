@@ -1,0 +1,72 @@
+# Finds the architecture flags in a target's properties and its sources'. A source's options can add
+# architectures but never remove one, so each place is handled.
+#
+# A property that has some becomes an edit, a record with the fields
+#   owner      the target
+#   file       the source whose property it is, or empty
+#   property, value
+#   shared     1 if other targets read it too
+
+function(_smfit_observe_architectures target)
+  get_target_property(own ${target} CUDA_ARCHITECTURES)
+  get_target_property(directory ${target} BINARY_DIR)
+  get_directory_property(initial DIRECTORY "${directory}" DEFINITION CMAKE_CUDA_ARCHITECTURES)
+  _smfit_value_of(cached CACHE{CMAKE_CUDA_ARCHITECTURES})
+  if(own AND NOT own STREQUAL initial AND NOT own STREQUAL cached)
+    _smfit_note_replaced_once(${target} "${own}" "the CUDA_ARCHITECTURES property")
+  endif()
+endfunction()
+
+function(_smfit_observe_target_flags target)
+  foreach(property IN ITEMS COMPILE_OPTIONS COMPILE_FLAGS)
+    get_target_property(value ${target} ${property})
+    _smfit_find_arch_flags(flags "${value}")
+    if(NOT flags STREQUAL "")
+      _smfit_note_replaced_once(${target} "${flags}" "the target's ${property}")
+      _smfit_add_edit(${target} "" ${property} "${value}" 0)
+    endif()
+  endforeach()
+endfunction()
+
+function(_smfit_observe_source_flags target path)
+  foreach(property IN ITEMS COMPILE_OPTIONS COMPILE_FLAGS)
+    get_source_file_property(value "${path}" TARGET_DIRECTORY ${target} ${property})
+    if(value)
+      _smfit_append(_smfit.target.${target} flagged_files "${path}")
+      _smfit_append(_smfit.target.${target} "flags.${path}" "${value}")
+      _smfit_find_arch_flags(flags "${value}")
+      if(NOT flags STREQUAL "")
+        _smfit_note_replaced_once(${target} "${flags}" "a source's ${property}")
+        _smfit_add_edit(${target} "${path}" ${property} "${value}" 1)
+      endif()
+    endif()
+  endforeach()
+endfunction()
+
+function(
+  _smfit_add_edit
+  owner
+  file
+  property
+  value
+  shared
+)
+  _smfit_new_record(edit edit)
+  _smfit_put(
+    ${edit}
+    owner
+    file
+    property
+    value
+    shared
+  )
+  _smfit_append(_smfit.project edits ${edit})
+endfunction()
+
+function(_smfit_note_replaced_once target flags place)
+  list(JOIN flags " " flags)
+  _smfit_first_time(first _smfit.target.${target} "noted.${place}/${flags}")
+  if(first)
+    _smfit_note_replaced(_smfit.target.${target} "${flags}" "${place}")
+  endif()
+endfunction()

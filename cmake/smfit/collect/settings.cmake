@@ -1,0 +1,51 @@
+# The SMFIT_* variables, as people type them.
+
+# The value of an on/off variable as 1 or 0. if() alone would take a typo for ON.
+function(_smfit_switch out name default)
+  set(${out} ${default} PARENT_SCOPE)
+  if(NOT DEFINED ${name})
+    return()
+  endif()
+  string(TOUPPER "${${name}}" text)
+  string(REGEX REPLACE "[ \t\r\n\"']" "" text "${text}")
+  if(text MATCHES "^(1|ON|YES|TRUE|Y)$")
+    set(${out} 1 PARENT_SCOPE)
+  elseif(text MATCHES "^(0|OFF|NO|FALSE|N)$")
+    set(${out} 0 PARENT_SCOPE)
+  elseif(NOT text STREQUAL "")
+    _smfit_quote(quoted "${${name}}")
+    _smfit_fail("${name} is ${quoted}, which is neither on nor off." "Set it to ON or OFF.")
+  endif()
+endfunction()
+
+# In lower case and without quotes. It is empty where the variable is off.
+function(_smfit_read_setting out name)
+  _smfit_value_of(text ${name})
+  string(REGEX REPLACE "[\"']" "" text "${text}")
+  string(STRIP "${text}" text)
+  string(TOLOWER "${text}" text)
+  string(REGEX REPLACE "^(off|no|false|n)$" "" text "${text}")
+  set(${out} "${text}" PARENT_SCOPE)
+endfunction()
+
+# With no <text>, the project's default applies.
+function(_smfit_read_archs out toolkit text origin)
+  if(text STREQUAL "")
+    set(origin SMFIT_DEFAULT_KERNEL_ARCHS)
+    _smfit_value_of(text ${origin})
+    if(text MATCHES "^[ \t\r\n;,]*$")
+      set(text any)
+    endif()
+  endif()
+  _smfit_make_archs(archs ${toolkit} "${text}" "${origin}")
+  set(${out} ${archs} PARENT_SCOPE)
+endfunction()
+
+# The switches of a selection that the settings turn on.
+function(_smfit_default_switches out)
+  _smfit_switch(jit SMFIT_ALLOW_JIT 0)
+  set(${out} "" PARENT_SCOPE)
+  if(jit)
+    set(${out} JIT PARENT_SCOPE)
+  endif()
+endfunction()

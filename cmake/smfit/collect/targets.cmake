@@ -1,0 +1,146 @@
+# What smfit_target declares, as the record _smfit.target.<target>.
+
+function(_smfit_check_target call target)
+  get_property(finished GLOBAL PROPERTY _smfit.project.finished SET)
+  if(finished)
+    _smfit_fail(
+      "${call} comes after smfit has applied its plan, at the end of the top directory."
+      "Call it earlier, not from a call that keeps deferring itself."
+    )
+  elseif(DEFINED CMAKE_SCRIPT_MODE_FILE)
+    _smfit_fail("${call} needs a project." "In a script, use smfit_intersect.")
+  elseif(NOT TARGET "${target}")
+    _smfit_fail(
+      "\"${target}\" in ${call} is not a target."
+      "Create it first, with add_library or add_executable."
+    )
+  endif()
+endfunction()
+
+function(_smfit_require_known_target command target)
+  get_property(known GLOBAL PROPERTY "_smfit.target.${target}.request" SET)
+  if(NOT known)
+    _smfit_fail(
+      "\"${target}\" in ${command} is not a target that smfit knows."
+      "Call smfit_target or smfit_kernel for it first."
+    )
+  endif()
+endfunction()
+
+function(_smfit_check_compiles_cuda target)
+  get_target_property(aliased ${target} ALIASED_TARGET)
+  _smfit_is_compiled_target(compiled ${target})
+  get_property(languages GLOBAL PROPERTY ENABLED_LANGUAGES)
+  if(aliased)
+    _smfit_fail("\"${target}\" is an alias." "Name the target itself, ${aliased}.")
+  elseif(NOT compiled)
+    _smfit_fail(
+      "\"${target}\" compiles nothing: it is an imported, interface or custom target."
+      "Name the executable or library that compiles the sources."
+    )
+  elseif(NOT "CUDA" IN_LIST languages)
+    _smfit_fail(
+      "the CUDA language is not enabled, so the .cu files of ${target} would be ignored."
+      "Add CUDA to project(LANGUAGES), or call enable_language(CUDA) first."
+    )
+  endif()
+endfunction()
+
+# Fixes the request and reads the settings. It needs no real target.
+function(_smfit_declare_target target gpus min trim)
+  _smfit_read_request(request "${gpus}" "GPUS of smfit_target(${target})" 1 "${min}" ${trim})
+  _smfit_switch(report SMFIT_REPORT 1)
+  set(folder "${CMAKE_BINARY_DIR}/smfit-generated/${target}")
+  set(arguments "${gpus}/${min}/${trim}")
+  set(name ${target})
+  set(kernels "")
+  _smfit_put(
+    _smfit.target.${target}
+    request
+    arguments
+    name
+    kernels
+    folder
+    report
+  )
+  _smfit_append(_smfit.project targets ${target})
+  _smfit_set(_smfit.project plan_file "${CMAKE_BINARY_DIR}/smfit-plan.json")
+  _smfit_read_cost_settings(${target})
+endfunction()
+
+function(_smfit_check_same_request target gpus min trim)
+  get_property(arguments GLOBAL PROPERTY _smfit.target.${target}.arguments)
+  if(NOT arguments STREQUAL "${gpus}/${min}/${trim}")
+    _smfit_fail(
+      "GPUS or MIN of smfit_target(${target}) comes after the target's request was fixed."
+      "Give them in one smfit_target call, before the target's first smfit_kernel."
+    )
+  endif()
+endfunction()
+
+function(_smfit_name_target target name)
+  get_property(current GLOBAL PROPERTY _smfit.target.${target}.name)
+  if(NOT name MATCHES "^[A-Za-z_][A-Za-z0-9_]*$")
+    _smfit_quote(quoted "${name}")
+    _smfit_fail(
+      "${quoted} in NAME of smfit_target(${target}) is not an identifier."
+      "Use letters, digits and _, and start with no digit."
+    )
+  elseif(NOT current STREQUAL target AND NOT current STREQUAL name)
+    _smfit_fail("${target} is given the NAME ${name}, but has ${current} already." "Keep one.")
+  endif()
+  set_property(GLOBAL PROPERTY _smfit.target.${target}.name ${name})
+endfunction()
+
+function(_smfit_parse_min out text origin)
+  _smfit_parse(entries "${text}" "${origin}")
+  string(REPLACE "-virtual" "" numbers "${entries}")
+  list(REMOVE_DUPLICATES numbers)
+  if(NOT numbers MATCHES "^[0-9.]+$")
+    _smfit_quote(quoted "${text}")
+    _smfit_fail("${quoted} in ${origin} is not one plain capability." "Write one such as 7.5.")
+  endif()
+  _smfit_present_number(min ${numbers})
+  set(${out} ${min} PARENT_SCOPE)
+endfunction()
+
+function(_smfit_declare_fold target text origin)
+  _smfit_parse(entries "${text}" "${origin}")
+  string(REPLACE "-virtual" "" entries "${entries}")
+  if(entries STREQUAL "")
+    _smfit_fail("${origin} names no GPU." "Name one such as 10.3, or leave the keyword out.")
+  endif()
+  foreach(entry IN LISTS entries)
+    if(NOT entry MATCHES "^[0-9.]+$")
+      string(REPLACE "generation:" "" entry "${entry}")
+      _smfit_fail(
+        "${entry} in ${origin} is not one GPU."
+        "Name each by its plain capability or as a product, such as 10.3 or GB10."
+      )
+    endif()
+    _smfit_present_number(gpu ${entry})
+    _smfit_get(_smfit.data capabilities)
+    _smfit_get(_smfit.target.${target} request)
+    _smfit_get(${request} toolkit)
+    _smfit_get(${toolkit} present)
+    if(NOT gpu IN_LIST capabilities AND NOT gpu IN_LIST present)
+      _smfit_warn(
+        "${entry} in ${origin} never was a GPU, as far as smfit and the toolkit know."
+        "FOLD takes compute capabilities, such as 10.3."
+      )
+    endif()
+    _smfit_append(_smfit.target.${target} fold ${gpu})
+  endforeach()
+endfunction()
+
+function(_smfit_declare_rdc target lto)
+  _smfit_set(_smfit.target.${target} wants_rdc TRUE)
+  _smfit_set(_smfit.target.${target} rdc TRUE)
+  if(lto)
+    _smfit_put(_smfit.target.${target} lto)
+  endif()
+endfunction()
+
+function(_smfit_hide_report target)
+  _smfit_set(_smfit.target.${target} report 0)
+endfunction()

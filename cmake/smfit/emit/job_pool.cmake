@@ -1,0 +1,16 @@
+# The Ninja pool for JOB_MEMORY.
+
+function(_smfit_emit_job_pool plan)
+  _smfit_get(${plan} project targets jobs)
+  if(jobs STREQUAL "")
+    return()
+  endif()
+  _smfit_get(${project} pools_in_variable)
+  set_property(GLOBAL APPEND PROPERTY JOB_POOLS ${pools_in_variable} smfit=${jobs})
+  foreach(target IN LISTS targets)
+    _smfit_get(_smfit.planned.${target} pooled)
+    if(pooled)
+      set_property(TARGET ${target} PROPERTY JOB_POOL_COMPILE smfit)
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,60 @@
+# Prints each target's table of kernels and GPUs, its cost and its notes.
+
+function(_smfit_print_reports plan)
+  _smfit_get(${plan} targets notes)
+  _smfit_word_notes(lines "${notes}")
+  foreach(line IN LISTS lines)
+    _smfit_tell_once("${line}")
+  endforeach()
+  foreach(target IN LISTS targets)
+    _smfit_get(_smfit.target.${target} report)
+    if(report)
+      _smfit_print_report(${plan} ${target})
+    endif()
+  endforeach()
+endfunction()
+
+function(_smfit_print_report plan target)
+  set(planned _smfit.planned.${target})
+  _smfit_get(${planned} request pooled)
+  _smfit_get(${request} toolkit entries source)
+  _smfit_get(${toolkit} release)
+  list(JOIN entries " " entries)
+  message(STATUS "smfit: ${target} for ${entries} (from ${source}), nvcc ${release}")
+  _smfit_print_table(${target} ${request})
+
+  _smfit_cost_line(cost ${target})
+  message(STATUS "  cost: ${cost}")
+  if(pooled)
+    _smfit_get(${plan} jobs job_size memory)
+    message(STATUS "  jobs: ${jobs} at a time, of up to ${job_size} MiB each in ${memory} MiB")
+  endif()
+  _smfit_print_notes(${planned}.cub "CUB")
+  _smfit_print_notes(${planned} "note")
+endfunction()
+
+function(_smfit_print_notes record label)
+  _smfit_get(${record} notes)
+  _smfit_word_notes(lines "${notes}")
+  foreach(line IN LISTS lines)
+    message(STATUS "  ${label}: ${line}")
+  endforeach()
+endfunction()
+
+function(_smfit_cost_line out target)
+  _smfit_get(_smfit.planned.${target} file_count work work_for_request)
+  string(
+    REGEX REPLACE "^(.+);(.+);(.+)$"
+    "\\1 passes, \\2 assembler runs, \\3 images"
+    line
+    "${work}"
+  )
+  set(line " ${file_count} files, ${line}")
+  string(REGEX REPLACE " 1 (file|pass|assembler run|image)e?s" " 1 \\1" line "${line}")
+  string(STRIP "${line}" line)
+  if(NOT work STREQUAL work_for_request)
+    string(REGEX REPLACE "^(.+);(.+);(.+)$" "\\1, \\2 and \\3" counts "${work_for_request}")
+    string(APPEND line " (${counts} with the request's images in every file)")
+  endif()
+  set(${out} "${line}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,38 @@
+# The flags that the plan adds to nvcc's command line for a unit, as plain words.
+
+function(_smfit_unit_flags out unit)
+  _smfit_get(${unit} images lto cub_namespace cost_options)
+  get_property(_smfit_memo GLOBAL PROPERTY "_smfit.flags.${images}/${lto}")
+  if(NOT DEFINED _smfit_memo)
+    _smfit_image_flags(_smfit_memo "${images}" "${lto}")
+    set_property(GLOBAL PROPERTY "_smfit.flags.${images}/${lto}" "${_smfit_memo}")
+  endif()
+  if(NOT cub_namespace STREQUAL "")
+    list(APPEND _smfit_memo -DSMFIT_CUB_NAMESPACE=${cub_namespace})
+  endif()
+  list(APPEND _smfit_memo ${cost_options})
+  set(${out} "${_smfit_memo}" PARENT_SCOPE)
+endfunction()
+
+# The architecture flags, and the macros that smfit_prelude.h reads.
+function(_smfit_image_flags out images lto)
+  _smfit_nvcc_flags(flags "${images}")
+  if(lto)
+    # The link compiles the cubins, so the object needs only each one's source. PTX stays as it is.
+    list(TRANSFORM flags REPLACE "compute_([0-9a]+),code=sm_.*" "compute_\\1,code=lto_\\1")
+    list(REMOVE_DUPLICATES flags)
+  endif()
+  _smfit_arch_macros(planned "${images}")
+  list(REMOVE_DUPLICATES planned)
+  list(TRANSFORM planned PREPEND "-DSMFIT_PLANNED_")
+  list(APPEND flags -DSMFIT_PLANNED ${planned})
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Puts the header that comes before each CUDA source into the target's folder. <out> is its name.
+function(_smfit_write_prelude out target)
+  _smfit_get(_smfit.target.${target} folder)
+  set(name smfit_prelude.h)
+  configure_file("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}" "${folder}/${name}" COPYONLY)
+  set(${out} ${name} PARENT_SCOPE)
+endfunction()

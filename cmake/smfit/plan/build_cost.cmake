@@ -1,0 +1,96 @@
+# SMFIT_COMPRESS and SMFIT_NVCC_THREADS. nvcc warns of an option that is given twice, so where the
+# project's own flags have one, it stands.
+
+function(_smfit_plan_build_cost plan project)
+  _smfit_get(${project} targets)
+  foreach(target IN LISTS targets)
+    _smfit_get(_smfit.target.${target} threads)
+    _smfit_put(_smfit.planned.${target} threads)
+  endforeach()
+  # The pool may lower the number of threads.
+  _smfit_plan_job_pool(${plan} ${project})
+  foreach(target IN LISTS targets)
+    _smfit_get(_smfit.target.${target} compress threads)
+    if(NOT "${compress}${threads}" STREQUAL "")
+      _smfit_plan_cost_options(${target})
+    endif()
+  endforeach()
+endfunction()
+
+function(_smfit_plan_cost_options target)
+  set(record _smfit.target.${target})
+  set(planned _smfit.planned.${target})
+  _smfit_get(
+    ${record}
+    flags
+    link_flags
+    flagged_files
+    compress
+    has_compress_modes
+  )
+  _smfit_get(${planned} units inherited_options request)
+  if(NOT has_compress_modes AND compress MATCHES "size|balance|speed")
+    _smfit_get(${request} toolkit)
+    _smfit_get(${toolkit} release)
+    _smfit_note(${planned} no_compress_modes release ${release} mode ${compress})
+  endif()
+
+  foreach(unit IN LISTS units)
+    _smfit_get(${unit} options files)
+    set(own "${flags} ${inherited_options} ${options}")
+    _smfit_cost_options(cost_options ${target} "${own}")
+    _smfit_put(${unit} cost_options)
+    foreach(path IN LISTS flagged_files)
+      if(path IN_LIST files)
+        _smfit_field(more ${record} "flags.${path}")
+        _smfit_cost_options(for_file ${target} "${own} ${more}")
+        if(NOT for_file STREQUAL cost_options)
+          _smfit_split_unit(single ${unit} "${path}")
+          _smfit_set(${single} cost_options "${for_file}")
+        endif()
+      endif()
+    endforeach()
+  endforeach()
+  _smfit_compression_options(link_options ${target} "${link_flags}")
+  _smfit_put(${planned} link_options)
+endfunction()
+
+# What to add to a command that has the flags <own>.
+function(_smfit_cost_options out target own)
+  _smfit_compression_options(options ${target} "${own}")
+  _smfit_get(_smfit.planned.${target} threads)
+  _smfit_find_threads(own_threads "${own}")
+  if(own_threads STREQUAL "" AND NOT threads STREQUAL "")
+    list(APPEND options --threads=${threads})
+  elseif(NOT threads STREQUAL "" AND NOT threads IN_LIST own_threads)
+    _smfit_note_own_option(${target} SMFIT_NVCC_THREADS "--threads=${own_threads}")
+  endif()
+  set(${out} "${options}" PARENT_SCOPE)
+endfunction()
+
+function(_smfit_compression_options out target own)
+  _smfit_get(_smfit.target.${target} compress has_compress_modes)
+  _smfit_find_compress_mode(own_mode "${own}")
+  set(options "")
+  if(NOT compress STREQUAL "" AND NOT own_mode MATCHES "^(${compress})?$")
+    _smfit_note_own_option(${target} SMFIT_COMPRESS "--compress-mode=${own_mode}")
+  else()
+    # Without this, the modes balance and speed leave cubins as they are.
+    if(compress MATCHES "size|balance|speed")
+      set(options -Xfatbin=-compress-all)
+    endif()
+    if(has_compress_modes AND own_mode STREQUAL "")
+      list(APPEND options --compress-mode=${compress})
+    elseif(NOT has_compress_modes AND compress STREQUAL "none")
+      set(options --no-compress)
+    endif()
+  endif()
+  set(${out} "${options}" PARENT_SCOPE)
+endfunction()
+
+function(_smfit_note_own_option target setting option)
+  _smfit_first_time(first _smfit.planned.${target} "noted.${option}")
+  if(first)
+    _smfit_note(_smfit.planned.${target} own_option setting ${setting} option "${option}")
+  endif()
+endfunction()

@@ -1,0 +1,74 @@
+"""any beside numbers, SERVE_REACHED, FOLD and KEEP_PTX, from the plan to the built file."""
+
+import pytest
+
+from support.program import program
+from support.tools import run
+
+pytestmark = pytest.mark.configure
+
+RELEASE = "9.0 10.0 10.3 12.0 12.1"
+
+
+@pytest.mark.parametrize(
+    ("gpus", "fold", "keywords", "images"),
+    [
+        ("8.0 10.0 10.3 12.0+PTX", "", "ARCHS any 10.0f", "8.0 10.0f 12.0-virtual 12.0"),
+        ("8.0 10.0", "", "ARCHS 10.0a ANY", "8.0 10.0 10.0a"),
+        ("8.0", "", "ARCHS any 10.0f", "8.0"),
+        ("10.0", "", "ARCHS 10.0 10.3a", "10.0"),
+        ("10.0", "", "ARCHS 10.0 10.3a SERVE_REACHED", "10.0 10.3a"),
+        ("10.0a", "", "ARCHS 10.0 10.3a SERVE_REACHED", "10.0"),
+        (RELEASE, "10.3 12.1", "", "9.0 10.0 12.0"),
+        (RELEASE, "B300,sm_121", "ARCHS any 10.3a", "9.0 10.0 10.3a 12.0"),
+        ("10.3 12.0a 12.1", "10.3 12.1", "", "10.3 12.0a 12.1"),
+        ("8.0 9.0", "", "ARCHS 8.0+PTX KEEP_PTX", "8.0-virtual 8.0 9.0(8.0)"),
+        ("8.0 9.0", "", "KEEP_PTX", "8.0 9.0-virtual 9.0"),
+    ],
+)
+def test_images(project, gpus, fold, keywords, images):
+    code = f"""
+        add_library(ops)
+        smfit_target(ops {f"FOLD {fold}" if fold else ""})
+        smfit_kernel(ops k SOURCES k.cu {keywords})"""
+    project.configure(code, SMFIT_GPUS=gpus).ok()
+    assert project.planned()["k"] == images.split()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("smfit_target(ops FOLD 10.0f)", "10.0f in FOLD of smfit_target(ops) is not one GPU"),
+        ("smfit_target(ops FOLD)", "FOLD in smfit_target(ops) has no value"),
+        ("smfit_kernel(ops k ARCHS 9.0a KEEP_PTX)", "has nothing to keep"),
+    ],
+)
+def test_refusals(project, call, message):
+    project.configure(f"add_library(ops a.cu)\n{call}").fails(message)
+
+
+@pytest.mark.build
+@pytest.mark.parametrize("rdc", ["", "RDC"])
+def test_the_file_the_header_and_verify_follow(project, rdc):
+    project.write(
+        "host.cpp",
+        """#include "ops.smfit.h"
+        using namespace smfit_kernels::ops;
+        static_assert(wide_arch(10, 3) == 1000 && wide_arch(8, 9) == 800);
+        static_assert(tuned_arch(10, 3) == 1030 && tuned_arch(10, 0) == 0);
+        static_assert(kept_arch(12, 0) == 800 && !wide(12, 0));""",
+    )
+    code = f"""
+        add_library(ops SHARED a.cu host.cpp)
+        smfit_target(ops FOLD 8.9 VERIFY {rdc})
+        smfit_kernel(ops wide SOURCES wide.cu ARCHS any 10.0f)
+        smfit_kernel(ops tuned SOURCES tuned.cu ARCHS 10.3a SERVE_REACHED)
+        smfit_kernel(ops kept SOURCES kept.cu ARCHS 8.0+PTX KEEP_PTX)"""
+    project.configure(code, SMFIT_GPUS="8.0 8.9 10.0", SMFIT_PROGRAM=program()).ok()
+    assert project.build().warnings == []
+    assert project.plan()["request"]["folded"] == ["8.9"]
+    built = project.built()
+    assert (built["a"], built["wide"]) == ({"8.0", "10.0"}, {"8.0", "10.0f"})
+    assert (built["tuned"], len(built["kept"])) == ({"10.3a"}, 3)
+    plan = project.binary / "smfit-plan.json"
+    run(program(), "inspect", "--plan", plan, project.binary / "libops.so").ok()

@@ -1,0 +1,101 @@
+"""The calls in cmake/smfit keep to its layers. docs/cmake-overview.md has the rules."""
+
+import graphlib
+import re
+
+import pytest
+
+from support.tools import ROOT
+
+pytestmark = pytest.mark.script
+
+PACKAGE = ROOT / "cmake/smfit"
+LAYERS = {"base": 0, "archs": 1, "toolkit": 2, "plan": 3, "collect": 4, "emit": 4}
+LAYERS |= {"testing": 5, "commands": 6, "scripts": 7}
+READS = re.compile(
+    r"get_(target|source_file|directory)_property|get_property\(\s*\S+\s+(?!GLOBAL)[A-Z]+"
+    r"|\bENV\{|CACHE\{|\bCMAKE_(?!MATCH_|CURRENT_FUNCTION|COMMAND)[A-Z_]+\}|if\((NOT )?TARGET "
+)
+WRITES = re.compile(
+    r"\b(set_(target|source_files|directory)_properties|target_[a-z_]+|add_[a-z_]+)\("
+    r"|set_property\(\s*(?!GLOBAL)[A-Z]+|configure_file\(|file\(\s*(WRITE|GENERATE|CONFIGURE)"
+)
+CALL = re.compile(r"(?m)^\s*(_?smfit_\w+)\(")
+RUNS = re.compile(r"execute_process\(|\bfile\(")
+BANNED = {"archs": [READS, WRITES], "plan": [READS, WRITES, RUNS], "emit": [READS]}
+BANNED |= {"collect": [WRITES], "toolkit": [WRITES]}
+# To see whether a variable hides a cache entry, collect changes the entry and puts it back.
+ALLOWED = {("collect/cmake_architectures.cmake", "set_property(CACHE")}
+RECORD_WRITE = re.compile(
+    r"(?:_smfit_(?:put|set|append|note)\(|set_property\(\s*GLOBAL\s+(?:APPEND\w*\s+)?PROPERTY\s)"
+    r'\s*"?_smfit\.([a-z_]+)|_smfit_new_record\(\w+ (\w+)\)'
+)
+
+
+def folder_of(path):
+    return path.partition("/")[0]
+
+
+def faults(files):
+    """`files` maps a path below cmake/smfit to its text."""
+    code = {path: re.sub(r"(?m)^\s*#.*", "", text) for path, text in files.items()}
+    homes = {name: path for path in code for name in re.findall(r"function\(\s*(\w+)", code[path])}
+    found, uses, owners = [], {}, {}
+    for path, text in code.items():
+        own = folder_of(path)
+        for name in sorted(set(CALL.findall(text)) & set(homes)):
+            other = folder_of(homes[name])
+            if other != own and LAYERS[other] >= LAYERS[own]:
+                found.append(f"{path} calls {name} of {other}")
+            elif homes[name] != path:
+                uses.setdefault(path, set()).add(homes[name])
+        for pattern in BANNED.get(own, ()):
+            words = {match[0] for match in pattern.finditer(text)}
+            found += [f"{path} has {word}" for word in sorted(words) if (path, word) not in ALLOWED]
+        for kinds in RECORD_WRITE.findall(text):
+            owners.setdefault("".join(kinds), set()).add(own)
+    found += [
+        f"{' and '.join(sorted(folders))} write _smfit.{kind}"
+        for kind, folders in owners.items()
+        if len(folders) > 1
+    ]
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as cycle:
+        found.append("a cycle of " + " ".join(sorted(set(cycle.args[1]))))
+    return found
+
+
+def test_the_package_keeps_to_its_layers():
+    paths = [path for layer in LAYERS for path in (PACKAGE / layer).glob("*.cmake")]
+    assert {path.name for path in PACKAGE.iterdir()} <= {*LAYERS, "ctest"}
+    assert len(paths) > len(LAYERS)
+    assert faults({str(path.relative_to(PACKAGE)): path.read_text() for path in paths}) == []
+
+
+@pytest.mark.parametrize(
+    ("files", "said"),
+    [
+        ({"plan/a": "_smfit_b()", "emit/b": "function(_smfit_b)"}, "plan/a calls _smfit_b of emit"),
+        (
+            {"emit/a": "_smfit_b()", "collect/b": "function(_smfit_b)"},
+            "emit/a calls _smfit_b of collect",
+        ),
+        (
+            {
+                "plan/a": "function(_smfit_a)\n_smfit_b()",
+                "plan/b": "function(_smfit_b)\n_smfit_a()",
+            },
+            "a cycle of plan/a plan/b",
+        ),
+        ({"plan/a": "get_target_property(a b c)"}, "plan/a has get_target_property"),
+        ({"emit/a": "${CMAKE_GENERATOR}"}, "emit/a has CMAKE_GENERATOR}"),
+        ({"collect/a": "set_property(TARGET a)"}, "collect/a has set_property(TARGET"),
+        (
+            {"plan/a": "_smfit_put(_smfit.x.y)", "emit/b": "_smfit_set(_smfit.x.z)"},
+            "emit and plan write _smfit.x",
+        ),
+    ],
+)
+def test_a_fault_is_found(files, said):
+    assert faults(files) == [said]
