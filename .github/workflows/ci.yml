@@ -27,7 +27,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        cuda: ["12.0", "12.4", "12.8", "12.9", "13.0", "13.2"]
+        cuda: ["12.0", "12.4", "12.8", "12.9", "13.0", "13.2", "13.5"]
     steps:
       - uses: actions/checkout@v4
       - run: ./dev matrix --cuda ${{ matrix.cuda }}

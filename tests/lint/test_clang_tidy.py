@@ -14,6 +14,7 @@ SHALLOW = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=5000"]
 DEFINITIONS = [
     "SMFIT_HAS_ARCHIVE",
     "SMFIT_HAS_LZ4",
+    "SMFIT_HAS_ZLIB",
     "SMFIT_HAS_ZSTD",
     'SMFIT_VERSION=""',
     'IMAGES=""',
@@ -35,6 +36,7 @@ def flags(tmp_path_factory):
     return [
         *("-std=c++17", "--cuda-host-only", "-nocudainc", "-nocudalib"),
         *("-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument"),
+        "-Wno-deprecated-declarations",
         *("-include", ROOT / "tests/support/cuda_for_clang.h"),
         *(f"-I{folder}" for folder in own),
         *(f"-idirafter{folder}" for folder in others),

@@ -21,6 +21,7 @@ WRITES = re.compile(
     r"|set_property\(\s*(?!GLOBAL)[A-Z]+|configure_file\(|file\(\s*(WRITE|GENERATE|CONFIGURE)"
 )
 CALL = re.compile(r"(?m)^\s*(_?smfit_\w+)\(")
+DEFINITION = re.compile(r"function\(\s*(\w+)")
 RUNS = re.compile(r"execute_process\(|\bfile\(")
 BANNED = {"archs": [READS, WRITES], "plan": [READS, WRITES, RUNS], "emit": [READS]}
 BANNED |= {"collect": [WRITES], "toolkit": [WRITES]}
@@ -39,7 +40,9 @@ def folder_of(path):
 def faults(files):
     """`files` maps a path below cmake/smfit to its text."""
     code = {path: re.sub(r"(?m)^\s*#.*", "", text) for path, text in files.items()}
-    homes = {name: path for path in code for name in re.findall(r"function\(\s*(\w+)", code[path])}
+    # A script may redefine a function, and takes the place of collect and emit.
+    lowest_last = sorted(code, key=lambda path: -LAYERS[folder_of(path)])
+    homes = {name: path for path in lowest_last for name in DEFINITION.findall(code[path])}
     found, uses, owners = [], {}, {}
     for path, text in code.items():
         own = folder_of(path)
@@ -52,7 +55,7 @@ def faults(files):
         for pattern in BANNED.get(own, ()):
             words = {match[0] for match in pattern.finditer(text)}
             found += [f"{path} has {word}" for word in sorted(words) if (path, word) not in ALLOWED]
-        for kinds in RECORD_WRITE.findall(text):
+        for kinds in RECORD_WRITE.findall(text) if own != "scripts" else ():
             owners.setdefault("".join(kinds), set()).add(own)
     found += [
         f"{' and '.join(sorted(folders))} write _smfit.{kind}"

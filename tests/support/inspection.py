@@ -77,6 +77,15 @@ class Workshop:
         succeed("g++", "-shared", "-o", name, *objects, cwd=self.folder)
         return self.folder / name
 
+    def for_windows(self, fatbin):
+        """An object and a DLL with the section that nvcc gives a fatbin there."""
+        text = f'.section .nv_fatb, "a"\n.balign 8\n.incbin "{fatbin.name}"\n'
+        (self.folder / "ops.s").write_text(text)
+        succeed("as", "ops.s", "-o", "ops.elf", cwd=self.folder)
+        succeed("objcopy", "-O", "pe-x86-64", "ops.elf", "ops.obj", cwd=self.folder)
+        succeed("ld", "-m", "i386pep", "--dll", "-e0", "ops.obj", "-o", "ops.dll", cwd=self.folder)
+        return self.folder / "ops.obj", self.folder / "ops.dll"
+
     def archive(self, name, *objects):
         succeed("ar", "rcs", name, *objects, cwd=self.folder)
         return self.folder / name

@@ -18,7 +18,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 QUICK_NVCC = {"NVCC_PREPEND_FLAGS": "-D_GLIBCXX_BITS_SPECFUN_H"}
 # As compilers and CMake word it. The word alone could be part of a path.
 WARNING = re.compile(r"(?im)(?:^| )warning(?: *:| #| at | \().*")
-SETTINGS = re.compile(r"SMFIT_|CMAKE_|NVCC_|TORCH_CUDA|CUDA(ARCHS|CXX|FLAGS)$")
+SETTINGS = re.compile(r"SMFIT_|CMAKE_|NVCC_|TORCH_CUDA|CUDA(ARCHS|CXX|FLAGS|_HOME|_PATH)$")
 
 
 def cases(name):

@@ -11,11 +11,23 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from devtools import cpm, install, libraries, lint, locate, matrix, mpi, nvml, results
+from devtools import (
+    cpm,
+    install,
+    libraries,
+    lint,
+    locate,
+    matrix,
+    mpi,
+    nvml,
+    python_builds,
+    results,
+    sccache,
+)
 
 BUILD = locate.ROOT / "build"
 # Programs that the quick tests do without.
-FOR_BUILDS = ("ccache", "clang-tidy")
+FOR_BUILDS = ("ccache", "clang-tidy", "meson")
 
 
 class UsageError(Exception):
@@ -64,8 +76,9 @@ def _install_test_tools(*further: Callable[[], Path], quick: bool = False) -> No
             *(partial(install.program, name) for name in FOR_BUILDS),
             *(partial(install.cuobjdump, release) for release in locate.TOOLKITS),
             libraries.prefix,
-            libraries.fuzzing_compiler,
+            sccache.provide,
             mpi.provide,
+            mpi.provide_mpich,
             nvml.provide,
         ]
     for step in steps:
@@ -99,7 +112,15 @@ def test(arguments: list[str]) -> None:
 
 def full(arguments: list[str]) -> None:
     python = _test_python()
-    _install_test_tools(install.torch, cpm.provide)
+    _install_test_tools(
+        install.torch,
+        cpm.provide,
+        libraries.fuzzing_compiler,
+        sccache.provide_sandbox,
+        python_builds.auditwheel,
+        partial(install.nvcc, matrix.TOOLKITS[-1]),
+        *(partial(python_builds.torch, release) for release in python_builds.TORCH_RELEASES),
+    )
     os.chdir(locate.ROOT)
     _run(python, "-m", "pytest", "-m", "full", *arguments)
 
@@ -121,7 +142,11 @@ def build_matrix(arguments: list[str]) -> None:
     if not options.repeats:
         _build_cells(cells)
     if not (options.cuda or options.cmake):
-        _install_test_tools()
+        _install_test_tools(
+            partial(install.nvcc, matrix.TOOLKITS[-1]),
+            partial(sccache.provide, sccache.OLDEST),
+            *(partial(install.cmake, release) for release in matrix.CMAKES),
+        )
         _ctest("matrix and not full", "-E", "^cmake/matrix[.]")
 
 

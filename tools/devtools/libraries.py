@@ -14,10 +14,12 @@ from devtools import install, locate
 LIBRARIES = locate.HOME / "libraries"
 CLANG = locate.HOME / "clang"
 SYSTEM = Path("/usr")
+HEADERS = ("archive", "zlib", "zstd", "lz4")
 
 _USES_LIBRARIES = """
 #include <archive.h>
 #include <lz4.h>
+#include <zlib.h>
 #include <zstd.h>
 int main() { return !(archive_version_number() && LZ4_versionNumber() && ZSTD_versionNumber()); }
 """
@@ -37,16 +39,16 @@ def _links(compiler: str | Path, source: str, *options: str) -> bool:
 
 
 def find_prefix() -> Path | None:
-    """The folder that has libarchive, zstd and lz4, for CMAKE_PREFIX_PATH."""
-    if all((LIBRARIES / f"include/{name}.h").exists() for name in ("archive", "zstd", "lz4")):
+    """The folder that has libarchive, zlib, zstd and lz4, for CMAKE_PREFIX_PATH."""
+    if all((LIBRARIES / f"include/{name}.h").exists() for name in HEADERS):
         return LIBRARIES
     compiler = os.environ.get("CXX", "c++")
     return SYSTEM if _links(compiler, _USES_LIBRARIES, "-larchive", "-lzstd", "-llz4") else None
 
 
 def prefix() -> Path:
-    what = "libarchive, zstd and lz4"
-    packages = ["libarchive", "zstd", "lz4-c"]
+    what = "libarchive, zlib, zstd and lz4"
+    packages = ["libarchive", "zlib", "zstd", "lz4-c"]
     return install.provide(what, find_prefix, lambda: install.conda(what, LIBRARIES, packages))
 
 

@@ -28,7 +28,9 @@ class Linter:
         return sorted(
             path
             for path in found
-            if not any(map(path.match, self.skip))
+            if path.is_file()
+            and not path.is_symlink()
+            and not any(map(path.match, self.skip))
             and not any(part.startswith("build") for part in path.relative_to(ROOT).parts[:-1])
         )
 
@@ -45,7 +47,13 @@ LINTERS = {
     "shellcheck": Linter("shellcheck", ("*.sh", "run"), ()),
 }
 # It cannot parse CUB without clang's own CUDA headers, which fit only toolkits older than itself.
-_WITH_CUB = ("benchmarks/*/*.cu", "example_projects/launchers/*.cu", "narrow.cu", "wide.cu")
+_WITH_CUB = (
+    "benchmarks/*/*.cu",
+    "example_projects/launchers/*.cu",
+    "narrow.cu",
+    "wide.cu",
+    "algorithms.cu",
+)
 # This one needs PyTorch's headers and a configured extension.
-_WITH_TORCH = ("torch_extension/src/*.cpp",)
+_WITH_TORCH = ("torch_extension/src/*.cpp", "setup_py/src/*.cpp")
 CLANG_TIDY = Linter("clang-tidy", ("*.cpp", "*.cu"), ("--quiet",), skip=_WITH_CUB + _WITH_TORCH)

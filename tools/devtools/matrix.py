@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from devtools import locate
 
-TOOLKITS = ("12.0", *locate.TOOLKITS)
+TOOLKITS = ("12.0", *locate.TOOLKITS, "13.5")
 CMAKES = ("oldest", "3.24", "3.28", "3.31", "newest")
 GENERATORS = ("Ninja", "Ninja Multi-Config", "Unix Makefiles")
 

@@ -1,0 +1,48 @@
+"""The pip package without a wheel's build: links to the checkout, laid out as pip would."""
+
+import shutil
+
+import pytest
+
+from devtools import python_builds
+from support.tools import ROOT, nvcc_program, run
+
+
+def stage(folder, cmake, program=None):
+    """The folder is for PYTHONPATH. Its module `cmake` stands for that package, with this CMake."""
+    package = folder / "smfit"
+    shutil.copytree(ROOT / "python/smfit", package)
+    (package / "share/smfit").mkdir(parents=True)
+    for part in ("cmake", "include"):
+        (package / "share/smfit" / part).symlink_to(ROOT / part)
+    if program:
+        (package / "bin").mkdir()
+        (package / "bin/smfit").symlink_to(program)
+    (folder / "cmake.py").write_text(f"CMAKE_BIN_DIR = {str(cmake.parent)!r}\n")
+    return folder
+
+
+def torch_python(release):
+    return python_builds.find_torch(release) or pytest.skip(f"PyTorch {release} is not installed")
+
+
+def build_environment(site, **more):
+    cuda_home = nvcc_program("13.0").resolve().parents[1]
+    return {"PYTHONPATH": str(site), "CUDA_HOME": str(cuda_home), "MAX_JOBS": "2", **more}
+
+
+def copy_example(to):
+    ignored = shutil.ignore_patterns("build", "dist", "*.egg-info", "_C*")
+    return shutil.copytree(ROOT / "example_projects/setup_py", to, ignore=ignored)
+
+
+def install_alone(wheel, python, folder):
+    """A fresh environment with the wheel, which sees the PyTorch of `python` and has no smfit."""
+    where = "import sysconfig; print(sysconfig.get_path('platlib'))"
+    run(python, "-m", "venv", "--without-pip", folder).ok()
+    fresh = folder / "bin/python"
+    site = folder / run(fresh, "-c", where).ok().out.strip()
+    (site / "torch.pth").write_text(run(python, "-c", where).ok().out)
+    installed = run(fresh, "-m", "pip", "install", "--no-deps", "--no-index", wheel)
+    assert installed.status == 0, installed.out + installed.err
+    return fresh
