@@ -41,7 +41,7 @@ def test_a_launch_that_cannot_work_does_not_compile(tmp_path, options, message):
 @pytest.mark.parametrize(
     ("cuda", "target"),
     [
-        ("13.2", "reduce.cdp.TEST_TYPE_int"),
+        pytest.param("13.2", "reduce.cdp.TEST_TYPE_int", marks=pytest.mark.full),
         *(pytest.param(cuda, "all", marks=pytest.mark.full) for cuda in ("12.4", "12.9", "13.2")),
     ],
 )

@@ -89,6 +89,35 @@ function(
     set_property(GLOBAL PROPERTY ${request}.${field} "${${field}}")
   endforeach()
   _smfit_note_wasted_images(${request} "${images}")
+  _smfit_note_rest_of_families(${request} "${cubins}" ${images_run})
+endfunction()
+
+# <served> is the mask of the GPUs that get anything.
+function(_smfit_note_rest_of_families request cubins served)
+  _smfit_get(${request} toolkit)
+  _smfit_get(${toolkit} codes)
+  list(FILTER cubins INCLUDE REGEX "^[0-9.]+a$")
+  foreach(cubin IN LISTS cubins)
+    string(REPLACE a f family ${cubin})
+    if(family IN_LIST codes)
+      _smfit_runs_on(members ${toolkit} ${family})
+      math(EXPR rest "${members} & ~${served}")
+      math(EXPR served "${served} | ${members}")
+      if(rest)
+        _smfit_name_gpus(gpus ${toolkit} ${rest})
+        _smfit_note(
+          ${request}
+          rest_of_family
+          entry
+          ${cubin}
+          gpus
+          "${gpus}"
+          family
+          ${family}
+        )
+      endif()
+    endif()
+  endforeach()
 endfunction()
 
 function(_smfit_note_wasted_images request images)

@@ -55,11 +55,34 @@ function(_smfit_fold_request out request gpus)
   set(${out} ${request} PARENT_SCOPE)
 endfunction()
 
+# For a compile with limits: <sccache> is true under that launcher, and <output> is CUBIN, OPTIX or PTX
+# where nvcc writes one such image in place of an object. Both become fields, which selection obeys.
+function(_smfit_limit_request out request sccache output)
+  if(sccache OR NOT output STREQUAL "")
+    _smfit_copy_request(request ${request} ${request}/limited${sccache}${output})
+    _smfit_put(${request} sccache output)
+  endif()
+  set(${out} ${request} PARENT_SCOPE)
+endfunction()
+
 function(_smfit_copy_request out request copy)
   foreach(
     field
     IN
-    ITEMS toolkit source entries images later notes named ptx_only reached ptx_reached no_ptx
+    ITEMS
+      toolkit
+      source
+      entries
+      images
+      later
+      notes
+      named
+      ptx_only
+      reached
+      ptx_reached
+      no_ptx
+      folded
+      unfolded
   )
     _smfit_field(value ${request} ${field})
     _smfit_set(${copy} ${field} "${value}")

@@ -1,6 +1,7 @@
 # Which images a kernel gets. A selection is a record with the fields
 #   images   sorted
 #   serves   the mask of the requested GPUs that are this kernel's to serve, and that it does
+#   given_up the cubins that sccache could not make, which have a pass of their own in their place
 
 # <switches> are some of JIT, KEEP_PTX and SERVE_REACHED. <covered> is "none", or for a fallback the
 # mask of the GPUs where the kernels that it names have code.
@@ -45,6 +46,16 @@ function(
   _smfit_sort_images(images "${images}")
 
   math(EXPR serves "${wanted}&${open}&~(${unserved})")
+  _smfit_get(${request} sccache output)
+  if(NOT output STREQUAL "" AND NOT images STREQUAL "")
+    _smfit_single_image(images ${request} ${archs} "${images}" ${serves})
+  endif()
+  if(sccache)
+    set(given_up "${images}")
+    _smfit_one_cubin_a_pass(images "${images}")
+    list(REMOVE_ITEM given_up "" ${images})
+    _smfit_put(${selection} given_up)
+  endif()
   set_property(GLOBAL PROPERTY ${selection}.images "${images}")
   set_property(GLOBAL PROPERTY ${selection}.serves ${serves})
 endfunction()

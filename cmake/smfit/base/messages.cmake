@@ -13,7 +13,12 @@ function(_smfit_tell_once line)
   get_property(told GLOBAL PROPERTY "_smfit.told.${line}" SET)
   if(NOT told)
     set_property(GLOBAL PROPERTY "_smfit.told.${line}" TRUE)
-    message(STATUS "smfit: ${line}")
+    # A script's standard output may be its result.
+    if(DEFINED CMAKE_SCRIPT_MODE_FILE)
+      message(NOTICE "smfit: ${line}")
+    else()
+      message(STATUS "smfit: ${line}")
+    endif()
   endif()
 endfunction()
 

@@ -5,6 +5,14 @@ function(_smfit_chosen_cmake_architectures out out_source toolkit)
   set(off "^(|OFF|FALSE|NO|N|0|IGNORE|.*NOTFOUND)$")
   _smfit_environment(cudaarchs CUDAARCHS)
   _smfit_value_of(value CMAKE_CUDA_ARCHITECTURES)
+  # What smfit_enable_cuda has put there is no choice, and hides the one that there was.
+  if(DEFINED _SMFIT_RESPELLED_ARCHITECTURES)
+    if(value STREQUAL _SMFIT_RESPELLED_ARCHITECTURES OR NOT value)
+      set(${out} "${_SMFIT_CHOSEN_ARCHITECTURES}" PARENT_SCOPE)
+      set(${out_source} "${_SMFIT_CHOSEN_ARCHITECTURES_SOURCE}" PARENT_SCOPE)
+      return()
+    endif()
+  endif()
 
   if(DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES})
     # Torch hides the cached value behind a normal variable that says OFF.

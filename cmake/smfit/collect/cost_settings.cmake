@@ -106,6 +106,8 @@ function(_smfit_collect_machine project)
   cmake_host_system_information(RESULT physical QUERY TOTAL_PHYSICAL_MEMORY)
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   _smfit_memory_limit(memory ${physical} "")
+  # A tenth is left for links, other targets and the rest of the machine.
+  math(EXPR memory "${memory} - ${memory} / 10")
   set(generator "${CMAKE_GENERATOR}")
   # CMake reads the variable only while the property is not set.
   get_property(has_pools GLOBAL PROPERTY JOB_POOLS SET)

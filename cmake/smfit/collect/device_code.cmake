@@ -1,14 +1,5 @@
 # What a target's properties say about its device code and its device link.
 
-# Before a plan or an answer is made, since relocatable code can change the request.
-function(_smfit_observe_rdc target)
-  _smfit_field(rdc _smfit.target.${target} wants_rdc)
-  if(NOT rdc)
-    _smfit_is_separable(rdc ${target})
-  endif()
-  _smfit_put(_smfit.target.${target} rdc)
-endfunction()
-
 # <may_link> is 1 if smfit's relocatable code may reach targets that are not smfit's.
 function(_smfit_observe_device_code target may_link)
   set(linkable _smfit.linkable.${target})

@@ -58,6 +58,11 @@ function(_smfit_check_keep_ptx archs call)
   endif()
 endfunction()
 
+# A test's ARCHS also choose its GPU, so they make sense where its kernels are all in a library.
+function(_smfit_allow_host_code target name)
+  _smfit_set(_smfit.kernel.${target}/${name} may_be_host_code 1)
+endfunction()
+
 function(_smfit_declare_fallback kernel call text)
   string(REGEX MATCHALL "[^;, \t\r\n]+" fallback_for "${text}")
   list(REMOVE_DUPLICATES fallback_for)

@@ -4,6 +4,12 @@
 # <purpose> is for messages.
 function(_smfit_locate_program out purpose)
   _smfit_value_of(given SMFIT_PROGRAM)
+  # The pip package has one, which is for this machine.
+  _smfit_get(_smfit root)
+  get_filename_component(package "${root}/../.." ABSOLUTE)
+  if(given STREQUAL "" AND EXISTS "${package}/py.typed" AND EXISTS "${package}/bin/smfit")
+    set(given "${package}/bin/smfit")
+  endif()
   if(NOT given STREQUAL "")
     get_filename_component(path "${given}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
     if(NOT EXISTS "${path}" OR IS_DIRECTORY "${path}")
@@ -14,7 +20,6 @@ function(_smfit_locate_program out purpose)
       )
     endif()
   elseif(CMAKE_CROSSCOMPILING OR NOT CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
-    _smfit_get(_smfit root)
     _smfit_fail(
       "${purpose} needs the smfit program, which this build cannot compile for the host."
       "Build \"${root}/tools/smfit\" for a Linux host, and set SMFIT_PROGRAM to the result."

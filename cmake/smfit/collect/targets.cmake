@@ -49,15 +49,24 @@ endfunction()
 # Fixes the request and reads the settings. It needs no real target.
 function(_smfit_declare_target target gpus min trim)
   _smfit_read_request(request "${gpus}" "GPUS of smfit_target(${target})" 1 "${min}" ${trim})
+  _smfit_declare_target_for_request(${target} ${request})
+  _smfit_set(_smfit.target.${target} arguments "${gpus}/${min}/${trim}")
+endfunction()
+
+function(_smfit_declare_target_for_request target request)
   _smfit_switch(report SMFIT_REPORT 1)
+  _smfit_switch(carry_plan SMFIT_CARRY_PLAN 1)
+  _smfit_settings_name_sccache(sccache ${request})
+  set(makes_objects 1)
   set(folder "${CMAKE_BINARY_DIR}/smfit-generated/${target}")
-  set(arguments "${gpus}/${min}/${trim}")
   set(name ${target})
   set(kernels "")
   _smfit_put(
     _smfit.target.${target}
     request
-    arguments
+    carry_plan
+    sccache
+    makes_objects
     name
     kernels
     folder
@@ -139,6 +148,20 @@ function(_smfit_declare_rdc target lto)
   if(lto)
     _smfit_put(_smfit.target.${target} lto)
   endif()
+endfunction()
+
+function(_smfit_declare_python_module target file)
+  get_filename_component(python_module "${file}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
+  _smfit_field(earlier _smfit.target.${target} python_module)
+  if(NOT file MATCHES "\\.py$" OR file MATCHES "\\$<")
+    _smfit_fail(
+      "\"${file}\" in PYTHON_MODULE of smfit_target(${target}) is not the plain path of a .py file."
+      "Write one such as ${target}_kernels.py."
+    )
+  elseif(NOT earlier STREQUAL "" AND NOT earlier STREQUAL python_module)
+    _smfit_fail("${target} is given a second PYTHON_MODULE, after ${earlier}." "Keep one.")
+  endif()
+  _smfit_put(_smfit.target.${target} python_module)
 endfunction()
 
 function(_smfit_hide_report target)

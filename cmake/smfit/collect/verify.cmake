@@ -5,20 +5,19 @@ function(_smfit_declare_verify target)
   if(NOT CMAKE_SYSTEM_NAME MATCHES "^(Linux|QNX|Android)$")
     _smfit_fail("${purpose} reads only ELF files." "Leave it out on ${CMAKE_SYSTEM_NAME}.")
   endif()
-  _smfit_locate_program(verify "${purpose}")
-  _smfit_value_of(ignored SMFIT_VERIFY_IGNORE)
-  string(REGEX MATCHALL "[^;, \t\r\n\"']+" ignored "${ignored}")
   get_target_property(type ${target} TYPE)
   get_target_property(binary_dir ${target} BINARY_DIR)
+  _smfit_put(_smfit.target.${target} type binary_dir)
+  _smfit_declare_verify_program(${target})
+endfunction()
+
+# This part needs no real target.
+function(_smfit_declare_verify_program target)
+  _smfit_locate_program(verify "VERIFY in smfit_target(${target})")
+  _smfit_value_of(ignored SMFIT_VERIFY_IGNORE)
+  string(REGEX MATCHALL "[^;, \t\r\n\"']+" ignored "${ignored}")
   _smfit_find_cuobjdump(cuobjdump)
-  _smfit_put(
-    _smfit.target.${target}
-    verify
-    ignored
-    type
-    binary_dir
-    cuobjdump
-  )
+  _smfit_put(_smfit.target.${target} verify ignored cuobjdump)
 endfunction()
 
 function(_smfit_find_cuobjdump out)

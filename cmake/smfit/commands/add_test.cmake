@@ -80,8 +80,12 @@ function(smfit_add_test name)
           "${call}"
         )
         smfit_kernel(${variant} test SOURCES ${arg_SOURCES} ${archs})
-        _smfit_observe_rdc(${variant})
+        _smfit_allow_host_code(${variant} test)
+        _smfit_observe_compilation(${variant})
         _smfit_foresee_images(images ${variant} test)
+        if(launcher STREQUAL "cdp")
+          _smfit_check_device_runtime(${variant} "${images}" "${call}")
+        endif()
         # The variants have the same images, so one table stands for all.
         if(NOT targets STREQUAL "")
           _smfit_hide_report(${variant})

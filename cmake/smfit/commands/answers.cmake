@@ -4,7 +4,7 @@
 # _smfit.answers.<target> has the fields kernels, images.<kernel>, and entries for the request's.
 
 function(_smfit_answer_images out target name)
-  _smfit_observe_rdc(${target})
+  _smfit_observe_compilation(${target})
   _smfit_check_answers(${target} "the target's properties")
   _smfit_foresee_images(images ${target} ${name})
   _smfit_first_time(first _smfit.answers.${target} asked.${name})
@@ -17,7 +17,7 @@ endfunction()
 
 # The target's request as it stands. <with_entries> is true if its entries are handed out.
 function(_smfit_answer_request out target with_entries)
-  _smfit_observe_rdc(${target})
+  _smfit_observe_compilation(${target})
   _smfit_check_answers(${target} "the target's properties")
   _smfit_settle_request(request ${target})
   if(with_entries)

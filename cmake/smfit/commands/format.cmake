@@ -41,8 +41,7 @@ endfunction()
 # The nearest images that a spelling has, which run on the same GPUs and allow the same instructions.
 # Neither CMAKE nor TORCH has a cubin from other source, and TORCH has no PTX without its cubin.
 function(_smfit_sayable_images out images spelling)
-  string(REGEX REPLACE "([0-9])\\([0-9.]+f\\)" "\\1f" images "${images}")
-  string(REGEX REPLACE "\\([0-9.]+f?\\)" "" images "${images}")
+  _smfit_from_own_source(images "${images}")
   if(spelling STREQUAL "TORCH")
     string(REGEX REPLACE "([0-9.af]+)-virtual" "\\0;\\1" images "${images}")
   endif()

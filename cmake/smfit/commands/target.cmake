@@ -1,12 +1,13 @@
 # smfit_target(<target> [GPUS <entry>...] [MIN <capability> [TRIM]] [FOLD <gpu>...]
-#              [NAME <identifier>] [RDC] [LTO] [VERIFY] [JOB_MEMORY <size>])
+#              [NAME <identifier>] [RDC] [LTO] [VERIFY] [JOB_MEMORY <size>] [MEASURED <file>]
+#              [PYTHON_MODULE <file>])
 #
 # Hands a target's CUDA architectures to smfit, and fixes the GPUs that it is built for.
 # Reference: docs/commands/smfit_target.md
 
 function(_smfit_target_keywords out_switches out_values out_lists)
   set(${out_switches} "TRIM;RDC;LTO;VERIFY" PARENT_SCOPE)
-  set(${out_values} "MIN;NAME;JOB_MEMORY" PARENT_SCOPE)
+  set(${out_values} "MIN;NAME;JOB_MEMORY;MEASURED;PYTHON_MODULE" PARENT_SCOPE)
   set(${out_lists} "GPUS;FOLD" PARENT_SCOPE)
 endfunction()
 
@@ -47,6 +48,13 @@ function(smfit_target target)
     _smfit_declare_rdc(${target} ${arg_LTO})
     _smfit_check_answers(${target} "RDC or LTO in ${call}")
   endif()
+  if(DEFINED arg_MEASURED)
+    _smfit_declare_measured(${target} "${arg_MEASURED}" "${call}")
+    _smfit_hook_verify_if_here(${target})
+  endif()
+  if(DEFINED arg_PYTHON_MODULE)
+    _smfit_declare_python_module(${target} "${arg_PYTHON_MODULE}")
+  endif()
   if(arg_VERIFY)
     _smfit_start_verify(${target})
   endif()
@@ -59,11 +67,16 @@ function(_smfit_start_verify target)
   _smfit_get(_smfit.target.${target} verify)
   if(verify STREQUAL "")
     _smfit_declare_verify(${target})
-    _smfit_get(_smfit.target.${target} verify binary_dir)
+    _smfit_get(_smfit.target.${target} verify)
     _smfit_depend_on_program(${target} "${verify}")
-    # A directory that is still open adds the step at its end.
-    if(binary_dir STREQUAL CMAKE_CURRENT_BINARY_DIR)
-      _smfit_hook_verify(${target})
-    endif()
+    _smfit_hook_verify_if_here(${target})
+  endif()
+endfunction()
+
+# Another directory that is still open adds the steps at its end.
+function(_smfit_hook_verify_if_here target)
+  _smfit_get(_smfit.target.${target} binary_dir)
+  if(binary_dir STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    _smfit_hook_verify(${target})
   endif()
 endfunction()

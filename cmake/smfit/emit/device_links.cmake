@@ -2,15 +2,7 @@
 
 function(_smfit_emit_device_link target)
   set(link _smfit.link.${target})
-  _smfit_get(
-    ${link}
-    resolve
-    drops_architectures
-    command_images
-    lto
-    leaves_files_out
-    exporters
-  )
+  _smfit_get(${link} resolve drops_architectures lto_in exporters)
   if(NOT resolve STREQUAL "")
     set_target_properties(${target} PROPERTIES CUDA_RESOLVE_DEVICE_SYMBOLS ${resolve})
   endif()
@@ -23,19 +15,36 @@ function(_smfit_emit_device_link target)
     set_target_properties(${target} PROPERTIES ${marks})
   endif()
 
+  _smfit_device_link_flags(options ${target})
+  string(REPLACE "," "$<COMMA>" options "${options}")
+  list(TRANSFORM options REPLACE ".+" "$<DEVICE_LINK:\\0>")
+  _smfit_lto_link_option(lto "${lto_in}")
+  list(APPEND options ${lto})
+  set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS ${options})
+  _smfit_export_device_link(${target})
+endfunction()
+
+# All but the one for LTO, as plain words.
+function(_smfit_device_link_flags out target)
+  _smfit_get(_smfit.link.${target} command_images leaves_files_out)
   _smfit_field(options _smfit.planned.${target} link_options)
   _smfit_nvcc_flags(flags "${command_images}")
   list(APPEND options ${flags})
-  if(lto)
-    list(APPEND options -dlto)
-  endif()
   if(leaves_files_out)
     list(APPEND options -Xnvlink=--suppress-arch-warning)
   endif()
-  string(REPLACE "," "$<COMMA>" options "${options}")
-  list(TRANSFORM options REPLACE ".+" "$<DEVICE_LINK:\\0>")
-  set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS ${options})
-  _smfit_export_device_link(${target})
+  set(${out} "${options}" PARENT_SCOPE)
+endfunction()
+
+function(_smfit_lto_link_option out configurations)
+  set(option "$<DEVICE_LINK:-dlto>")
+  if(configurations STREQUAL "")
+    set(option "")
+  elseif(NOT "ALL" IN_LIST configurations)
+    list(JOIN configurations "," configurations)
+    set(option "$<$<CONFIG:${configurations}>:${option}>")
+  endif()
+  set(${out} "${option}" PARENT_SCOPE)
 endfunction()
 
 function(_smfit_export_device_link target)
@@ -50,9 +59,8 @@ function(_smfit_export_device_link target)
     set(family "$<FILTER:$<TARGET_PROPERTY:CUDA_ARCHITECTURES>,INCLUDE,^${number}f(-real)?$>")
     list(APPEND options "$<$<NOT:$<BOOL:${family}>>:$<DEVICE_LINK:${flag}>>")
   endforeach()
-  if(exports_lto)
-    list(APPEND options "$<DEVICE_LINK:-dlto>")
-  endif()
+  _smfit_lto_link_option(lto "${exports_lto}")
+  list(APPEND options ${lto})
 
   # A link that smfit has planned has a mark for each of these libraries.
   string(MAKE_C_IDENTIFIER "_SMFIT_LINKS_${target}" mark)

@@ -2,11 +2,24 @@
 
 function(_smfit_emit_flags target)
   _smfit_get(_smfit.planned.${target} units dropped)
-  _smfit_get(_smfit.target.${target} binary_dir rdc)
+  _smfit_get(_smfit.target.${target} binary_dir rdc lto_configurations)
+  list(JOIN lto_configurations "," lto_configurations)
   foreach(unit IN LISTS units)
-    _smfit_get(${unit} files images options definitions)
+    _smfit_get(
+      ${unit}
+      files
+      images
+      options
+      definitions
+      lto
+    )
     if(NOT images STREQUAL "")
-      _smfit_unit_flags(flags ${unit})
+      _smfit_unit_flags(flags ${unit} "${lto}")
+      if(lto AND NOT lto_configurations STREQUAL "")
+        _smfit_unit_flags(plain ${unit} "")
+        set(condition "$<CONFIG:${lto_configurations}>")
+        set(flags "$<${condition}:${flags}>;$<$<NOT:${condition}>:${plain}>")
+      endif()
       if(options STREQUAL "")
         set(options "$<$<COMPILE_LANGUAGE:CUDA>:${flags}>")
       else()

@@ -58,6 +58,7 @@ function(_smfit_make_target_json out target)
   endforeach()
   _smfit_take(kernels _smfit.json kernels)
   _smfit_device_link_json(device_link ${target})
+  _smfit_compiled_json(compiled ${target})
 
   set(
     ${out}
@@ -76,7 +77,7 @@ function(_smfit_make_target_json out target)
           \"sources\": ${other_sources},${others}
         },
       \"kernels\": [${kernels}
-      ],${device_link}
+      ],${device_link}${compiled}
       \"notes\": ${notes}
     }"
     PARENT_SCOPE
@@ -106,16 +107,48 @@ function(_smfit_device_link_json out target)
   endforeach()
   _smfit_json_array(sources "${sources}")
   _smfit_json_array(lto_sources "${lto_sources}")
+  _smfit_field(configurations _smfit.target.${target} lto_configurations)
+  if(NOT configurations STREQUAL "")
+    _smfit_json_array(configurations "${configurations}")
+    string(PREPEND configurations ",\n        \"lto_configurations\": ")
+  endif()
   set(
     ${out}
     "
       \"device_link\": {
         \"images\": ${images},
         \"sources\": ${sources},
-        \"lto_sources\": ${lto_sources}
+        \"lto_sources\": ${lto_sources}${configurations}
       },"
     PARENT_SCOPE
   )
+endfunction()
+
+# The files whose images are not just those of their kernels.
+function(_smfit_compiled_json out target)
+  set(${out} "" PARENT_SCOPE)
+  _smfit_get(_smfit.target.${target} measured sccache)
+  _smfit_get(_smfit.planned.${target} units)
+  if(measured STREQUAL "" AND NOT sccache)
+    return()
+  endif()
+  set(json "")
+  foreach(unit IN LISTS units)
+    _smfit_get(${unit} kernels images selected)
+    if(NOT images STREQUAL selected OR (sccache AND kernels MATCHES ";"))
+      _smfit_json_field(files ${unit}.files)
+      _smfit_json_array(images "${images}")
+      _smfit_json_array(selected "${selected}")
+      string(
+        APPEND json
+        ",\n        {\"sources\": ${files}, \"images\": ${images}, \"stands_for\": ${selected}}"
+      )
+    endif()
+  endforeach()
+  if(NOT json STREQUAL "")
+    string(SUBSTRING "${json}" 1 -1 json)
+    set(${out} "\n      \"compiled\": [${json}\n      ]," PARENT_SCOPE)
+  endif()
 endfunction()
 
 function(_smfit_kernel_json out target name request)

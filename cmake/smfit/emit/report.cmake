@@ -1,7 +1,7 @@
 # Prints each target's table of kernels and GPUs, its cost and its notes.
 
 function(_smfit_print_reports plan)
-  _smfit_get(${plan} targets notes)
+  _smfit_get(${plan} targets links notes)
   _smfit_word_notes(lines "${notes}")
   foreach(line IN LISTS lines)
     _smfit_tell_once("${line}")
@@ -11,6 +11,14 @@ function(_smfit_print_reports plan)
     if(report)
       _smfit_print_report(${plan} ${target})
     endif()
+  endforeach()
+  # These are also about targets that have no report.
+  foreach(target IN LISTS links)
+    _smfit_get(_smfit.link.${target} notes)
+    _smfit_word_notes(lines "${notes}")
+    foreach(line IN LISTS lines)
+      _smfit_tell_once("${line}")
+    endforeach()
   endforeach()
 endfunction()
 
@@ -25,6 +33,7 @@ function(_smfit_print_report plan target)
 
   _smfit_cost_line(cost ${target})
   message(STATUS "  cost: ${cost}")
+  _smfit_print_notes(${planned}.measured "measured")
   if(pooled)
     _smfit_get(${plan} jobs job_size memory)
     message(STATUS "  jobs: ${jobs} at a time, of up to ${job_size} MiB each in ${memory} MiB")

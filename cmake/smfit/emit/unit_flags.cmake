@@ -1,7 +1,15 @@
 # The flags that the plan adds to nvcc's command line for a unit, as plain words.
 
-function(_smfit_unit_flags out unit)
-  _smfit_get(${unit} images lto cub_namespace cost_options)
+function(_smfit_unit_flags out unit lto)
+  _smfit_get(
+    ${unit}
+    target
+    images
+    selected
+    cub_namespace
+    cost_options
+    carries_plan
+  )
   get_property(_smfit_memo GLOBAL PROPERTY "_smfit.flags.${images}/${lto}")
   if(NOT DEFINED _smfit_memo)
     _smfit_image_flags(_smfit_memo "${images}" "${lto}")
@@ -9,6 +17,13 @@ function(_smfit_unit_flags out unit)
   endif()
   if(NOT cub_namespace STREQUAL "")
     list(APPEND _smfit_memo -DSMFIT_CUB_NAMESPACE=${cub_namespace})
+  endif()
+  if(NOT images STREQUAL selected)
+    _smfit_unmerged_flags(flags ${target} "${selected}")
+    list(APPEND _smfit_memo ${flags})
+  endif()
+  if(carries_plan)
+    list(APPEND _smfit_memo -DSMFIT_PLANNED_CARRIER)
   endif()
   list(APPEND _smfit_memo ${cost_options})
   set(${out} "${_smfit_memo}" PARENT_SCOPE)
@@ -27,6 +42,23 @@ function(_smfit_image_flags out images lto)
   list(TRANSFORM planned PREPEND "-DSMFIT_PLANNED_")
   list(APPEND flags -DSMFIT_PLANNED ${planned})
   set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# For a file that MEASURED has changed. `smfit measure` reads the first macro. The second names a
+# header, since nvcc would split a list of numbers at its commas.
+function(_smfit_unmerged_flags out target selected)
+  string(REGEX REPLACE "\\(([0-9.af]+)\\)" "from\\1" images "${selected}")
+  list(JOIN images _ images)
+  _smfit_arch_macros(numbers "${selected}")
+  _smfit_sort_images(numbers "${numbers}")
+  list(JOIN numbers _ name)
+  list(JOIN numbers "," numbers)
+  _smfit_get(_smfit.target.${target} folder)
+  _smfit_write_if_changed(
+    "${folder}/smfit_archs_${name}.h"
+    "#undef __CUDA_ARCH_LIST__\n#define __CUDA_ARCH_LIST__ ${numbers}\n"
+  )
+  set(${out} -DSMFIT_UNMERGED=${images} -DSMFIT_ARCH_LIST=smfit_archs_${name}.h PARENT_SCOPE)
 endfunction()
 
 # Puts the header that comes before each CUDA source into the target's folder. <out> is its name.

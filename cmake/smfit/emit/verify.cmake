@@ -4,34 +4,54 @@
 # Ninja then repeats, and whose file Make deletes.
 function(_smfit_hook_verify target)
   _smfit_get(_smfit.target.${target} verify type)
-  if(verify STREQUAL "" OR type STREQUAL "OBJECT_LIBRARY")
-    return()
-  endif()
-  _smfit_first_time(first _smfit.emitted hook.${target})
-  if(first)
-    _smfit_verify_command(command ${target})
-    add_custom_command(TARGET ${target} POST_BUILD COMMAND ${command} VERBATIM)
+  if(NOT verify STREQUAL "" AND NOT type STREQUAL "OBJECT_LIBRARY")
+    _smfit_take_verify_steps(steps ${target})
+    if(NOT steps STREQUAL "")
+      add_custom_command(TARGET ${target} POST_BUILD ${steps} VERBATIM)
+    endif()
   endif()
 endfunction()
 
-function(_smfit_verify_command out target)
-  _smfit_get(_smfit.target.${target} verify folder cuobjdump)
-  _smfit_get(_smfit.project plan_file)
-  set(
-    command
-    "${verify}"
-    verify
-    --target
-    ${target}
-    --plan
-    "${plan_file}"
-  )
-  list(APPEND command --plan-id "$<TARGET_PROPERTY:${target},_SMFIT_PLAN_ID>")
-  list(APPEND command --inputs "${folder}/link-inputs-$<CONFIG>.txt")
-  if(NOT cuobjdump STREQUAL "")
-    list(APPEND command --cuobjdump "${cuobjdump}")
+# The checks that nothing runs yet, as arguments of add_custom_command.
+function(_smfit_take_verify_steps out target)
+  _smfit_get(_smfit.target.${target} verify folder measured)
+  set(steps "")
+  _smfit_first_time(first _smfit.emitted hook.${target})
+  if(first)
+    _smfit_verify_words(words ${target} "$<TARGET_PROPERTY:${target},_SMFIT_PLAN_ID>")
+    list(APPEND steps COMMAND ${words} --configuration=$<CONFIG>)
+    list(APPEND steps --inputs "${folder}/link-inputs-$<CONFIG>.txt")
   endif()
-  set(${out} "${command}" PARENT_SCOPE)
+  if(NOT measured STREQUAL "")
+    _smfit_first_time(first _smfit.emitted measured.${target})
+    if(first)
+      _smfit_get(_smfit.project plan_file)
+      get_filename_component(build "${plan_file}" DIRECTORY)
+      list(
+        APPEND steps
+        COMMAND
+        "${verify}"
+        measure
+        "${build}"
+        --check
+        "${measured}"
+      )
+      list(APPEND steps --target ${target} --cache "${folder}/measure-cache")
+    endif()
+  endif()
+  set(${out} "${steps}" PARENT_SCOPE)
+endfunction()
+
+# The command, less its --inputs. A new <id> makes the build repeat it.
+function(_smfit_verify_words out target id)
+  _smfit_get(_smfit.target.${target} verify cuobjdump)
+  _smfit_get(_smfit.project plan_file)
+  set(words "${verify}" verify --target ${target})
+  list(APPEND words --plan "${plan_file}" --plan-id "${id}")
+  if(NOT cuobjdump STREQUAL "")
+    list(APPEND words --cuobjdump "${cuobjdump}")
+  endif()
+  set(${out} "${words}" PARENT_SCOPE)
 endfunction()
 
 function(_smfit_emit_verify target)
@@ -50,20 +70,18 @@ function(_smfit_emit_verify target)
   string(MD5 id "${json}${text}")
   set_target_properties(${target} PROPERTIES _SMFIT_PLAN_ID ${id})
 
-  _smfit_first_time(unhooked _smfit.emitted hook.${target})
-  if(unhooked)
-    _smfit_add_verify_target(${target} "${files}")
+  _smfit_take_verify_steps(steps ${target})
+  if(NOT steps STREQUAL "")
+    _smfit_add_verify_target(${target} "${files}" "${steps}")
   endif()
 endfunction()
 
 # For an object library, which has no link, and for a target whose directory has finished.
-function(_smfit_add_verify_target target files)
+function(_smfit_add_verify_target target files steps)
   _smfit_get(_smfit.target.${target} folder excluded_from_all)
   set(stamp "${folder}/verified-$<CONFIG>")
-  _smfit_verify_command(command ${target})
   add_custom_command(
-    OUTPUT "${stamp}"
-    COMMAND ${command}
+    OUTPUT "${stamp}" ${steps}
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
     DEPENDS ${target} "${files}"
     COMMENT "Verifying ${target}"

@@ -52,6 +52,10 @@ _smfit_wording(
   "no requested GPU loads the PTX for @codes@, and later GPUs need only @highest@: \
 write the others without +PTX, or with -real"
 )
+_smfit_wording(
+  rest_of_family
+  "@gpus@ gets nothing, as @entry@ runs on one GPU alone: @family@ would serve its family"
+)
 
 # Kernels
 _smfit_wording(left_out "@kernel@ is left out: @reason@")
@@ -108,7 +112,10 @@ _smfit_wording(
   "CUDA @release@ has no mode @mode@, so it compresses in its only way"
 )
 _smfit_wording(own_option "@setting@ gives way where the project's own flags have @option@")
-_smfit_wording(no_job_pools "JOB_MEMORY needs Ninja, and limits nothing under @generator@")
+_smfit_wording(
+  no_job_pools
+  "JOB_MEMORY needs Ninja, and limits nothing under @generator@: build with -j @jobs@ or fewer"
+)
 _smfit_wording(leaves_job_pool "JOB_MEMORY takes it out of the job pool @pool@")
 _smfit_wording(threads_cut "nvcc's threads are cut from @from@ to @to@ by JOB_MEMORY")
 _smfit_wording(
@@ -126,3 +133,30 @@ _smfit_wording(
   "the device link is left to its users, as its code meets @other@'s"
 )
 _smfit_wording(outside_lto "@subject@ stays out of LTO: CUDA @release@ would break @codes@")
+_smfit_wording(no_lto_under_sccache "all its files stay outside LTO, which sccache cannot compile")
+_smfit_wording(
+  no_ipo
+  "all its files stay outside LTO: with it, the linker of CUDA @release@ would drop the \"a\" images"
+)
+_smfit_wording(
+  no_device_runtime
+  "a launch from a kernel would not link for @gpus@: the toolkit's device runtime has no such code"
+)
+_smfit_wording(
+  mixed_link
+  "warning: the device link of @target@ mixes virtual architectures in @codes@, which breaks CUB \
+and Thrust in the files with the newer one. If they use those, give all relocatable files the same ARCHS"
+)
+
+# Limits of the compile
+_smfit_wording(own_passes "sccache takes one cubin from a pass, so @codes@ is built as @own@")
+_smfit_wording(sccache_too_old "with CUDA @release@, sccache must be 0.18 or later")
+_smfit_wording(single_image "@property@ writes one image for each file, which serves all its GPUs")
+
+# MEASURED
+_smfit_wording(merged "files with fewer passes or images than the table shows: @count@")
+_smfit_wording(relocatable_not_merged "relocatable files, which keep all their passes: @count@")
+_smfit_wording(
+  not_measured
+  "MEASURED does not cover @names@ for these GPUs on CUDA @release@: what it lacks is built in full"
+)

@@ -125,6 +125,7 @@ function(_smfit_plan_link_of_members walk toolkit target)
   _smfit_field(codes ${walk} codes.own/${target})
   _smfit_images_for_codes(images ${toolkit} ${target} "${codes}" "${given}")
   _smfit_combine_codes(lto "${codes}" lto)
+  _smfit_combine_codes(lto_in "${codes}" lto_in)
   _smfit_combine_codes(sets "${codes}" sets)
   if(lto)
     _smfit_check_link_lto(${walk} ${toolkit} ${target})
@@ -149,10 +150,11 @@ function(_smfit_plan_link_of_members walk toolkit target)
     linked
     images
     command_images
-    lto
+    lto_in
     leaves_files_out
     drops_architectures
   )
+  _smfit_note_mixed_link(${toolkit} ${target} "${images}" "${sets}")
 
   if(request STREQUAL "")
     return()

@@ -171,7 +171,7 @@ function(
       set(reason "it is written for no requested GPU")
     endif()
   elseif(cuda_files STREQUAL "")
-    _smfit_get(${kernel} origin)
+    _smfit_get(${kernel} origin may_be_host_code)
     set(cause no_source)
     set(reason "it has no source")
     set(advice "Add its files with smfit_kernel(${target} ${name} SOURCES ...).")
@@ -184,10 +184,12 @@ function(
       )
     endif()
     string(REPLACE "it has" "has images but" problem "${reason}")
-    _smfit_warn(
-      "kernel \"${name}\" of ${target} in ${origin} ${problem}, so it is left out."
-      "${advice}"
-    )
+    if(NOT may_be_host_code)
+      _smfit_warn(
+        "kernel \"${name}\" of ${target} in ${origin} ${problem}, so it is left out."
+        "${advice}"
+      )
+    endif()
   endif()
   set(${out_cause} "${cause}" PARENT_SCOPE)
   set(${out_reason} "${reason}" PARENT_SCOPE)

@@ -5,6 +5,7 @@
 #   ours       1 if smfit builds it
 #   sets       the images of its relocatable files, one word with commas for each unit
 #   lto        1 if some of it is compiled for LTO
+#   lto_in     the configurations in which it is, or ALL
 #   kept_out   1 if some that is not has an "a" image
 # and the GPU masks named and reached, which it is meant for, and runs, where it has code.
 
@@ -29,6 +30,7 @@ function(_smfit_describe_code out target toolkit)
     set(${number} 0)
   endforeach()
   set(sets "")
+  set(lto_in "")
   set(images "")
   _smfit_get(_smfit.planned.${target} request)
   if(NOT request STREQUAL "")
@@ -43,6 +45,10 @@ function(_smfit_describe_code out target toolkit)
       list(APPEND sets "${own}")
       if(in_lto)
         set(lto 1)
+        _smfit_field(lto_in _smfit.target.${target} lto_configurations)
+        if(lto_in STREQUAL "")
+          set(lto_in ALL)
+        endif()
       elseif(own MATCHES "[0-9]a")
         set(kept_out 1)
       endif()
@@ -61,12 +67,13 @@ function(_smfit_describe_code out target toolkit)
   list(APPEND images ${own})
   _smfit_runs_on(runs ${toolkit} "${images}")
 
-  string(MD5 id "${ours}/${sets}/${lto}/${kept_out}/${named}/${reached}/${runs}")
+  string(MD5 id "${ours}/${sets}/${lto_in}/${kept_out}/${named}/${reached}/${runs}")
   _smfit_put(
     _smfit.code.${id}
     ours
     sets
     lto
+    lto_in
     kept_out
     named
     reached
@@ -85,7 +92,7 @@ function(_smfit_plain_target_images out target with_architectures)
   set(${out} "${images}" PARENT_SCOPE)
 endfunction()
 
-# A field of several code records together: sets are joined, and numbers are ORed.
+# A field of several code records together: lists are joined, and numbers are ORed.
 function(_smfit_combine_codes out codes field)
   set(values "")
   foreach(code IN LISTS codes)
@@ -93,7 +100,7 @@ function(_smfit_combine_codes out codes field)
     list(APPEND values ${value})
   endforeach()
   list(REMOVE_DUPLICATES values)
-  if(NOT field STREQUAL "sets")
+  if(NOT field MATCHES "^(sets|lto_in)$")
     list(APPEND values 0)
     list(JOIN values "|" values)
     math(EXPR values "${values}")
@@ -142,19 +149,6 @@ function(
     set_property(GLOBAL PROPERTY "${key}" "${_smfit_memo}")
   endif()
   set(${out} "${_smfit_memo}" PARENT_SCOPE)
-endfunction()
-
-# The images of all files that an smfit target compiles.
-function(_smfit_compiled_images out target)
-  set(planned _smfit.planned.${target})
-  _smfit_get(${planned} units)
-  foreach(unit IN LISTS units)
-    get_property(images GLOBAL PROPERTY ${unit}.images)
-    set_property(GLOBAL APPEND PROPERTY ${planned}.compiled "${images}")
-  endforeach()
-  _smfit_take(images ${planned} compiled)
-  list(REMOVE_DUPLICATES images)
-  set(${out} "${images}" PARENT_SCOPE)
 endfunction()
 
 function(_smfit_link_has_our_code out walk target)

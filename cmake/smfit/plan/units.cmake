@@ -78,7 +78,18 @@ function(_smfit_split_unit out unit moved)
     foreach(
       field
       IN
-      ITEMS target kernels images selected options definitions relocatable lto
+      ITEMS
+        target
+        kernels
+        images
+        selected
+        options
+        definitions
+        relocatable
+        lto
+        cub_images
+        cub_namespace
+        cost_options
     )
       _smfit_field(value ${unit} ${field})
       _smfit_set(${copy} ${field} "${value}")
@@ -144,4 +155,17 @@ function(_smfit_describe_unit out unit)
   else()
     set(${out} "kernel \"${kernels}\" of ${target}" PARENT_SCOPE)
   endif()
+endfunction()
+
+# The images of all files that an smfit target compiles.
+function(_smfit_compiled_images out target)
+  set(planned _smfit.planned.${target})
+  _smfit_get(${planned} units)
+  foreach(unit IN LISTS units)
+    get_property(images GLOBAL PROPERTY ${unit}.images)
+    set_property(GLOBAL APPEND PROPERTY ${planned}.compiled "${images}")
+  endforeach()
+  _smfit_take(images ${planned} compiled)
+  list(REMOVE_DUPLICATES images)
+  set(${out} "${images}" PARENT_SCOPE)
 endfunction()

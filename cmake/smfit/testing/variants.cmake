@@ -108,3 +108,18 @@ function(
   target_compile_definitions(${variant} PRIVATE SMFIT_LAUNCHER_ID=${id} ${definitions})
   target_link_libraries(${variant} PRIVATE smfit::smfit ${libraries})
 endfunction()
+
+function(_smfit_check_device_runtime variant images call)
+  _smfit_get(_smfit.target.${variant} request)
+  _smfit_get(${request} toolkit)
+  _smfit_gpus_without_device_runtime(gpus ${toolkit} "${images}" "${CMAKE_BINARY_DIR}/CMakeFiles")
+  _smfit_first_time(first _smfit.test_warning "${gpus}")
+  if(first AND NOT gpus STREQUAL "")
+    _smfit_get(${toolkit} release)
+    list(JOIN gpus " " gpus)
+    _smfit_warn(
+      "the cdp launcher of ${call} will not link: the device runtime of CUDA ${release} has no code for ${gpus}."
+      "Take ${gpus} out of the request, or set SMFIT_LAUNCHERS to host graph."
+    )
+  endif()
+endfunction()

@@ -65,15 +65,20 @@ function(_smfit_ask_version_and_codes out command origin)
   set(${out} "${version};${codes}" PARENT_SCOPE)
 endfunction()
 
+function(_smfit_nvcc_command out toolkit)
+  _smfit_get(_smfit.nvcc.${toolkit} command host_compiler)
+  if(NOT host_compiler STREQUAL "")
+    list(APPEND command "-ccbin=${host_compiler}")
+  endif()
+  set(${out} "${command}" PARENT_SCOPE)
+endfunction()
+
 # What nvcc would run for a CUDA source with these flags, or its complaint.
 function(_smfit_dry_run out toolkit flags)
   set(nvcc _smfit.nvcc.${toolkit})
   _smfit_field(answer ${nvcc} "dry_run.${flags}")
   if(answer STREQUAL "")
-    _smfit_get(${nvcc} command host_compiler)
-    if(NOT host_compiler STREQUAL "")
-      list(APPEND command "-ccbin=${host_compiler}")
-    endif()
+    _smfit_nvcc_command(command ${toolkit})
     execute_process(
       COMMAND ${command} --dryrun ${flags} -c smfit.cu
       OUTPUT_VARIABLE answer

@@ -15,6 +15,7 @@ pytestmark = pytest.mark.configure
 
 LIBRARY = "add_library(ops a.cu)\nsmfit_target(ops)\n"
 GIB = 1 << 30
+PHYSICAL = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
 @pytest.fixture
@@ -158,7 +159,7 @@ def test_a_containers_limit(script, tmp_path, groups, files, limit):
 
 def test_targets_share_one_pool_that_fits_the_largest_job(ninja):
     total = memory(ninja)
-    assert 0 < total <= os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
+    assert 0 < total <= PHYSICAL * 0.9 + 1
     code = """
         set(CMAKE_JOB_POOLS own=3)
         set(CMAKE_JOB_POOL_COMPILE own)
@@ -223,7 +224,14 @@ def test_ninja_keeps_to_the_pool(tmp_path, seeds):
 def test_makefiles_have_no_pools(project):
     project.generator = "Unix Makefiles"
     result = project.configure(f"{LIBRARY}smfit_target(ops JOB_MEMORY 4G)", SMFIT_REPORT="OFF").ok()
-    assert "smfit: JOB_MEMORY needs Ninja, and limits nothing under Unix Makefiles" in result.out
+    said = r"JOB_MEMORY needs Ninja, and limits nothing under Unix Makefiles: build with -j (\d+)"
+    assert 1 <= int(re.search(said, result.out)[1]) <= max(1, PHYSICAL * 0.9 / 4096)
+
+
+@pytest.mark.parametrize("name", ["NVCC_APPEND_FLAGS", "NVCC_PREPEND_FLAGS"])
+def test_threads_in_nvccs_own_variables_count(ninja, name):
+    code = f"{LIBRARY}smfit_target(ops JOB_MEMORY 1M)"
+    assert "of up to 6 MiB each" in ninja.configure(code, env={name: "--threads 6"}).ok().out
 
 
 @pytest.mark.parametrize("gpus", ["8.6 9.0 10.0f 12.0+PTX", "all", "9.0 9.0a 90-virtual"])

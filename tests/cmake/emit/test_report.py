@@ -186,6 +186,12 @@ def test_required_is_met_through_a_chain(project):
         ("all", [], []),
         ("9.0 9.0a", [], ["no GPU loads the cubin for 9.0: each has a more specific one"]),
         ("10.0 10.0a", [], []),
+        (
+            "10.0a",
+            [],
+            ["10.3 gets nothing, as 10.0a runs on one GPU alone: 10.0f would serve its family"],
+        ),
+        ("12.0a 12.1a", [], []),
         ("Volta 9.0", [], ["Volta names no GPU under CUDA 13.0"]),
         (
             "9.0 9.0(8.0)",

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from support import checked_in
-from support.tools import cmake_program, in_ci, run
+from support.tools import cmake_program, run
 
 pytestmark = pytest.mark.build
 
@@ -21,7 +21,8 @@ def build_launchers(folder, cuda, target):
     return map(launchers, sorted(folder.glob(f"CMakeFiles/{target}.dir/*.o")))
 
 
-@pytest.mark.parametrize("cuda", in_ci(["12.4", "12.9", "13.0"], "13.0"))
+@pytest.mark.full
+@pytest.mark.parametrize("cuda", ["12.4", "12.9", "13.0"])
 def test_no_launcher_is_shared(tmp_path, cuda):
     narrow, wide = build_launchers(tmp_path, cuda, "objects")
     assert narrow
