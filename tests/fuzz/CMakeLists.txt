@@ -14,7 +14,17 @@ set_target_properties(readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 foreach(
   part
   IN
-  ITEMS common binary packages plan_file judgement commands/inspect
+  ITEMS
+    common
+    binary
+    packages
+    plan_file
+    ptx
+    compile_db
+    judgement
+    commands/diff
+    commands/inspect
+    commands/size
 )
   file(GLOB sources "${folder}/${part}/*.cpp")
   target_sources(readers PRIVATE ${sources})
@@ -25,7 +35,11 @@ target_compile_features(readers PUBLIC cxx_std_17)
 target_include_directories(readers PUBLIC "${folder}" "${folder}/../../include")
 target_link_libraries(readers PUBLIC smfit_libraries)
 
-foreach(name IN ITEMS files plans names)
+foreach(
+  name
+  IN
+  ITEMS files plans names databases programs
+)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE readers)
 endforeach()

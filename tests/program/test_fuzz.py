@@ -1,5 +1,6 @@
 """The readers under libFuzzer, ASan and UBSan, from a seed and files of real toolkits."""
 
+import json
 import re
 import shutil
 
@@ -10,8 +11,8 @@ from support import spellings
 from support.inspection import Workshop, needs_libraries, pack, succeed
 from support.tools import ROOT, cmake_program, run
 
-pytestmark = [pytest.mark.build, needs_libraries]
-RUNS = {"files": 15000, "plans": 5000, "names": 40000}
+pytestmark = [pytest.mark.build, pytest.mark.full, needs_libraries]
+RUNS = {"files": 15000, "plans": 5000, "names": 40000, "databases": 10000, "programs": 10000}
 SYMBOLS = [
     "_ZN3ops6hopperIiEEvPT_",
     "__nv_static_21__fe4c_4_a_cu_8d1e5a_1__ZL4fillPi",
@@ -41,7 +42,12 @@ def built_files(folder):
     ]
     members = {path.name: path.read_bytes() for path in fatbins}
     (folder / "three.fatbin").write_bytes(b"".join(members.values()))
+    newest = Workshop(folder, "13.5")
     return [
+        *new.for_windows(fatbins[2]),
+        newest.compile("concat", "8.0 9.0", "--concat", to="fatbin"),
+        newest.compile("tile", "9.0 9.0-virtual", "--enable-tile", "-std=c++20"),
+        new.archive("ops.deb", pack(folder / "data.tar.xz", members)),
         *(*parts, *fatbins, folder / "three.fatbin"),
         *(old.compile("old", "9.0a", to="cubin"), new.compile("recent", "12.1a", to="cubin")),
         *(old.compile("weak", "8.0"), new.compile("lto", "9.0-lto", "-rdc=true")),
@@ -57,6 +63,13 @@ def plant(name, corpus, scratch):
             shutil.copy(path, corpus)
     elif name == "plans":
         shutil.copy(ROOT / "tests/cases/plan-version-1.json", corpus)
+    elif name == "programs":
+        shutil.copy(Workshop(scratch).compile("k", "9.0-virtual", "-Xcicc=-O0", to="ptx"), corpus)
+    elif name == "databases":
+        entry = {"directory": "/b", "file": "a.cu", "command": "nvcc -arch=sm_90 -optf f -c a.cu"}
+        (corpus / "0").write_text(
+            "\0".join([json.dumps([entry])] * 2 + ["-gencode arch=compute_80,code=sm_80"])
+        )
     else:
         lists = [*dict(spellings.NUMBERS + spellings.NVCC_FLAGS), *spellings.SEPARATED]
         for index, text in enumerate(SYMBOLS + lists):
@@ -64,7 +77,7 @@ def plant(name, corpus, scratch):
 
 
 @pytest.mark.parametrize("name", RUNS)
-@pytest.mark.parametrize("factor", [1, pytest.param(30, marks=pytest.mark.full)])
+@pytest.mark.parametrize("factor", [1, 30])
 def test_fuzzer(fuzzers, tmp_path, name, factor):
     """The input that fails is left in the test's folder. Give it to the fuzzer to see it again."""
     corpus = tmp_path / "corpus"

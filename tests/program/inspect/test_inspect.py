@@ -28,7 +28,7 @@ pytestmark = pytest.mark.build
 
 GPUS = "7.5 8.0 8.6 8.7 9.0 10.0 10.3 12.0 later"
 OF_WIDE = "none cubin cubin not-guaranteed cubin cubin cubin jit jit"
-OF_LIBRARY = "none partial partial not-guaranteed cubin partial partial partial partial"
+OF_LIBRARY = "none partial partial partial cubin partial partial partial partial"
 
 
 @pytest.fixture(scope="module")
@@ -177,7 +177,8 @@ def test_require(library, options, said):
 
 @pytest.mark.parametrize("text", [*spellings.SEPARATED, *dict(spellings.NVCC_FLAGS), "sm_86 120"])
 def test_require_takes_every_numeric_spelling(shop, text):
-    inspect("--require", text, shop.folder / "wide.o").ok()
+    result = inspect("--require", text, shop.folder / "wide.o").warns()
+    assert all("warning: " in line for line in result.err.splitlines())
 
 
 def test_required_ptx_that_is_not_there(shop):
@@ -217,13 +218,19 @@ def test_the_table(shop):
 
 
 def test_json_keeps_the_fields_of_version_1(shop):
-    def without_sizes(answer):
-        for image in answer["files"][0]["images"]:
-            assert image.pop("bytes") > 0
-        return answer
+    def as_in(pinned, value):
+        """Without the fields that were added since, and with the pinned sizes."""
+        if isinstance(pinned, dict):
+            assert value.get("bytes", 1) > 0
+            value = value | {name: pinned[name] for name in {"bytes"} & set(value)}
+            return {name: as_in(pinned[name], value[name]) for name in pinned}
+        if isinstance(pinned, list) and len(pinned) == len(value):
+            return list(map(as_in, pinned, value))
+        return value
 
     answer = json.loads(inspect("--json", "--require=8.6", "libops.so", cwd=shop.folder).out)
-    assert without_sizes(answer) == without_sizes(cases("inspect-version-1.json"))
+    pinned = cases("inspect-version-1.json")
+    assert as_in(pinned, answer) == pinned
 
 
 NAME = 'a`b``<img>|*c* "d"\\\x1b[2J\n# e\u202e\u00e9\udcff.so'

@@ -34,7 +34,7 @@ def test_the_gaps_of_the_plan_are_accepted(built):
     against_plan(built, "libops.so", "libother.a").ok()
     against_plan(built, "--target=ops", "--require", "8.6 9.0 10.3", "libops.so").ok()
     against_plan(built, "--target=ops", *built.objects("ops")).ok()
-    assert inspect("--require=9.0", built.binary / "libops.so").status == 1
+    assert inspect("--require=9.0", *built.objects("ops")).status == 1
 
 
 def test_a_renamed_file_is_matched_by_its_images(built, tmp_path):

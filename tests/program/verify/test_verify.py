@@ -122,7 +122,18 @@ def test_a_step_that_removes_the_code(project):
 def test_a_kernel_that_is_not_compiled(project):
     code = f"""add_library(ops SHARED entry.cu)
         smfit_target(ops VERIFY)\n{HOPPER}
-        set_source_files_properties(hopper.cu PROPERTIES HEADER_FILE_ONLY ON)"""
+        function(later)
+          set_source_files_properties(hopper.cu PROPERTIES HEADER_FILE_ONLY ON)
+        endfunction()
+        # This call defers itself until smfit has made its plan.
+        function(wait turns)
+          if(turns MATCHES xxxxxxxxxx)
+            later()
+          else()
+            cmake_language(EVAL CODE "cmake_language(DEFER CALL wait x${{turns}})")
+          endif()
+        endfunction()
+        wait(x)"""
     configure(project, code, gpus="9.0").ok()
     assert '"hopper" of ops) has lost its code for 9.0: no file of the kernel' in fails(project)
 

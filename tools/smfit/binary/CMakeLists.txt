@@ -9,5 +9,7 @@ _smfit_program_sources(
   modules.cpp
   static_archive.cpp
   unpacker.cpp
-  wrappers.cpp
+  coff_host.cpp
+  elf_host.cpp
+  foreign.cpp
 )

@@ -17,6 +17,11 @@ struct unreadable : cli::error {
   using cli::error::error;
 };
 
+// It may be sound, and may hold CUDA code, but smfit cannot look into it.
+struct unchecked : unreadable {
+  using unreadable::unreadable;
+};
+
 inline bool starts_with(std::string_view bytes, std::string_view prefix) {
   return bytes.substr(0, prefix.size()) == prefix;
 }

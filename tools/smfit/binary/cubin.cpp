@@ -1,6 +1,7 @@
 #include "binary/cubin.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "binary/bytes.hpp"
 #include "common/sorted.hpp"
@@ -14,6 +15,10 @@ constexpr std::uint32_t old_flag_a = 0x800;
 constexpr std::uint32_t new_flag_a = 0x8;
 constexpr unsigned char symbol_is_kernel = 0x10;
 constexpr unsigned symbol_type_cuda_object = 13;
+
+// nvcc adds the first to tile code that has no kernel, and the second to all tile code.
+constexpr const char* tile_placeholder = "__$dummy_kernel";
+constexpr const char* tile_launch_data = "___NV_TILE_LAUNCH_META_DATA___";
 
 // From CUDA 13 on, `a` is an attribute in .nv.compat: a format byte, a name byte and a value.
 bool has_attribute_a(const elf_file& cubin) {
@@ -81,12 +86,35 @@ architecture cubin_architecture(const elf_file& cubin) {
   return arch;
 }
 
+std::optional<cli::version> cubin_toolkit(const elf_file& cubin) {
+  if (cubin.header().e_ident[EI_ABIVERSION] <= last_old_abi) {
+    const auto number = static_cast<int>(cubin.header().e_version & 0xFF);
+    return number >= 10 ? std::optional(cli::version{number / 10, number % 10}) : std::nullopt;
+  }
+  // Each tool that worked on it leaves a line such as "Cuda compilation tools, release 12.9".
+  constexpr std::string_view label = ", release ";
+  const elf_section* section = cubin.find(".note.nv.tkinfo");
+  const std::string_view text = section != nullptr ? cubin.contents(*section) : "";
+  std::optional<cli::version> newest;
+  for (std::size_t at = 0; (at = text.find(label, at)) != std::string_view::npos;) {
+    at += label.size();
+    const char* end = text.data() + text.size();
+    cli::version found;
+    const char* dot = std::from_chars(text.data() + at, end, found.major).ptr;
+    if (dot != end && *dot == '.' && std::from_chars(dot + 1, end, found.minor).ec == std::errc()) {
+      newest = std::max(newest.value_or(found), found);
+    }
+  }
+  return newest;
+}
+
 image_symbols cubin_symbols(const elf_file& cubin) {
   image_symbols found;
   // Names can share their bytes, so without a bound a small file could fill the memory.
   std::size_t room = cubin.bytes().size();
   for (const elf_symbol& symbol : cubin.symbols()) {
-    if (symbol.st_shndx == SHN_UNDEF) {
+    if (symbol.st_shndx == SHN_UNDEF || std::strcmp(symbol.name_start, tile_placeholder) == 0 ||
+        std::strcmp(symbol.name_start, tile_launch_data) == 0) {
       continue;
     }
     if (symbol.type() == STT_FUNC && (symbol.st_other & symbol_is_kernel) != 0) {
@@ -127,6 +155,13 @@ image_symbols ptx_symbols(std::string_view text) {
   }
   found.kernels = cli::sorted(std::move(found.kernels));
   return found;
+}
+
+image_symbols tile_ir_symbols(std::string_view bytes) {
+  if (!starts_with(bytes, "\x7FTileIR")) {
+    fail_as_damaged("a Tile IR image does not start as Tile IR does");
+  }
+  return {{}, bytes.find(tile_placeholder) == std::string_view::npos};
 }
 
 }  // namespace smfit::binary

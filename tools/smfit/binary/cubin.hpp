@@ -1,11 +1,13 @@
 // What is inside an unpacked image.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "binary/elf.hpp"
+#include "common/version.hpp"
 #include "smfit/arch.hpp"
 
 namespace smfit::binary {
@@ -19,7 +21,11 @@ struct image_symbols {
 
 // These throw `unreadable`.
 architecture cubin_architecture(const elf_file& cubin);
+// The release that compiled it, if it says.
+std::optional<cli::version> cubin_toolkit(const elf_file& cubin);
 image_symbols cubin_symbols(const elf_file& cubin);
 image_symbols ptx_symbols(std::string_view text);
+// Its kernels are not named.
+image_symbols tile_ir_symbols(std::string_view bytes);
 
 }  // namespace smfit::binary

@@ -82,4 +82,10 @@ std::string demangle(std::string_view symbol) {
   return name.empty() ? std::string(symbol) : name;
 }
 
+std::string template_of(std::string_view symbol) {
+  const std::string_view plain = without_module_prefix(symbol);
+  const std::string name = starts_with(plain, "_Z") ? outline(plain) : "";
+  return !name.empty() && name.back() == '>' ? name : demangle(symbol);
+}
+
 }  // namespace smfit::binary

@@ -9,4 +9,7 @@ namespace smfit::binary {
 // cannot be demangled as it is.
 std::string demangle(std::string_view symbol);
 
+// "ns::name<...>" for every instance of a template, and otherwise the same as demangle().
+std::string template_of(std::string_view symbol);
+
 }  // namespace smfit::binary

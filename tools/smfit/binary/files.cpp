@@ -77,6 +77,12 @@ mapped_file::~mapped_file() {
   }
 }
 
+void release_pages(std::string_view part) {
+  const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
+  const std::size_t before = reinterpret_cast<std::uintptr_t>(part.data()) % page;
+  madvise(const_cast<char*>(part.data()) - before, before + part.size(), MADV_DONTNEED);
+}
+
 descriptor temporary_file() {
   std::string path = temporary_pattern();
   const int number = mkostemp(path.data(), O_CLOEXEC);

@@ -40,6 +40,9 @@ class mapped_file {
   std::string_view bytes_;
 };
 
+// Frees the memory of a part of a mapped file. Reading it again is no error.
+void release_pages(std::string_view part);
+
 // A file under TMPDIR that has no name, so that nothing is left whatever ends the program.
 descriptor temporary_file();
 

@@ -7,26 +7,13 @@
 #include "binary/bytes.hpp"
 #include "binary/cubin.hpp"
 #include "binary/elf.hpp"
+#include "binary/foreign.hpp"
+#include "binary/host_file.hpp"
 #include "binary/static_archive.hpp"
-#include "binary/wrappers.hpp"
 #include "common/sorted.hpp"
 
 namespace smfit::binary {
 namespace {
-
-// The file offsets of the fatbins that device links made, sorted.
-std::vector<std::uint64_t> linked_offsets(const elf_file& elf) {
-  const elf_section* fatbins = elf.find(".nv_fatbin");
-  if (fatbins == nullptr) {
-    return {};
-  }
-  std::vector<std::uint64_t> offsets = wrapped_addresses(elf, wrapper_kind::device_link);
-  for (std::uint64_t& offset : offsets) {
-    offset += fatbins->sh_offset - fatbins->sh_addr;
-  }
-  std::sort(offsets.begin(), offsets.end());
-  return offsets;
-}
 
 // __nv_module_id has a string for each relocatable module, and one "def <that string>" for each
 // that a device link was given. The host linker keeps them in the order of the fatbins.
@@ -35,9 +22,7 @@ struct module_ids {
   // Runs of "def". Two links that stand side by side make one run.
   std::vector<std::vector<std::string_view>> links;
 
-  explicit module_ids(const elf_file& elf) {
-    const elf_section* section = elf.find("__nv_module_id");
-    const std::string_view text = section != nullptr ? elf.contents(*section) : "";
+  explicit module_ids(std::string_view text) {
     bool in_run = false;
     for (std::size_t at = 0; (at = text.find_first_not_of('\0', at)) != std::string_view::npos;) {
       const std::string_view id = text.substr(at, text.find('\0', at) - at);
@@ -60,18 +45,28 @@ class module_collector {
     std::vector<cuda_module> found;
     if (starts_with(bytes, fatbin_magic)) {
       append(found, bytes, module_role::whole);
-    } else if (starts_with(bytes, ELFMAG) && !elf_file::is_other_class(bytes)) {
+    } else if (elf_file::is_other_class(bytes)) {
+      if (bytes.find(".nv_fatbin") != std::string_view::npos) {
+        throw unchecked("it has CUDA code, but is a 32-bit or big-endian ELF file");
+      }
+    } else if (starts_with(bytes, ELFMAG)) {
       const elf_file elf(bytes);
       if (elf.header().e_machine == EM_CUDA) {
         found.push_back(module_of_cubin(elf));
       } else {
-        found = modules_of_host_file(elf);
-        note_links(found, module_ids(elf));
-        file_.is_target = file_.is_target || elf.header().e_type != ET_REL;
+        found = add_host(read_elf_host(elf), bytes);
       }
+    } else if (is_coff(bytes)) {
+      found = add_host(read_coff_host(bytes), bytes);
+    } else {
+      check_host_lto(bytes);
     }
     for (cuda_module& module : found) {
       module.member = member;
+      // Windows cuts the name of the section that would tell.
+      const auto is_tile_ir = [](const stored_image& stored) { return stored.is_tile_ir; };
+      module.has_tile_code = module.has_tile_code ||
+                             std::any_of(module.images.begin(), module.images.end(), is_tile_ir);
       file_.modules.push_back(std::move(module));
     }
   }
@@ -80,7 +75,16 @@ class module_collector {
     file_.is_target = true;
     for (const archive_member& member : archive_members(archive)) {
       try {
+        if (is_static_archive(member.bytes)) {
+          throw unchecked("it is an archive within an archive");
+        }
+        if (!is_built_file(member.bytes) &&
+            (member.is_indexed || is_named_as_binary(member.name))) {
+          check_foreign_binary(member.bytes);
+        }
         add(member.bytes, member.name);
+      } catch (const unchecked& problem) {
+        file_.unchecked_members.push_back(std::string(member.name) + ": " + problem.what());
       } catch (const unreadable& problem) {
         file_.damaged_members.push_back(std::string(member.name) + ": " + problem.what());
       }
@@ -129,31 +133,46 @@ class module_collector {
     return module;
   }
 
-  static std::vector<cuda_module> modules_of_host_file(const elf_file& elf) {
-    if (elf.sections().empty() && elf.header().e_type != ET_CORE &&
-        elf.bytes().find(fatbin_magic) != std::string_view::npos) {
-      throw unreadable("it has no section table, which is needed to find its CUDA code");
-    }
+  std::vector<cuda_module> add_host(const host_file& host, std::string_view bytes) {
     std::vector<cuda_module> modules;
-    std::size_t room = elf.bytes().size();
-    for (const elf_section& section : elf.sections()) {
-      const bool relocatable = section.is_named("__nv_relfatbin");
-      if (relocatable || section.is_named(".nv_fatbin")) {
-        const std::string_view bytes = elf.contents(section);
-        if (bytes.size() > room) {
-          fail_as_damaged("its sections overlap");
-        }
-        room -= bytes.size();
-        append(modules, bytes, relocatable ? module_role::relocatable : module_role::whole);
+    std::size_t room = bytes.size();
+    const auto read = [&](std::string_view fatbins, module_role role) {
+      if (fatbins.size() > room) {
+        fail_as_damaged("its sections overlap");
       }
-    }
-    const std::vector<std::uint64_t> linked = linked_offsets(elf);
-    for (cuda_module& module : modules) {
-      const auto offset = static_cast<std::uint64_t>(module.bytes.data() - elf.bytes().data());
-      if (std::binary_search(linked.begin(), linked.end(), offset)) {
-        module.role = module_role::linked;
+      room -= fatbins.size();
+      const std::size_t before = modules.size();
+      append(modules, fatbins, role);
+      if (modules.size() == before && !fatbins.empty()) {
+        fail_as_damaged("its section of fatbins has only zeros");
       }
+    };
+    for (const fatbin_section& section : host.sections) {
+      read(section.bytes, section.relocatable ? module_role::relocatable : module_role::whole);
     }
+    std::map<const char*, std::size_t> by_start;
+    for (std::size_t index = 0; index < modules.size(); ++index) {
+      by_start[modules[index].bytes.data()] = index;
+    }
+    for (const wrapper& each : host.wrappers) {
+      if (!starts_with(each.target, fatbin_magic)) {
+        fail_as_damaged("its host code registers a fatbin that is not there");
+      }
+      // A linker script may have moved it to a section of another name.
+      const auto [place, is_new] = by_start.emplace(each.target.data(), modules.size());
+      if (is_new) {
+        read(first_fatbin(each.target), module_role::whole);
+      }
+      cuda_module& module = modules[place->second];
+      module.role = each.kind == wrapper_kind::device_link ? module_role::linked : module.role;
+      module.has_tile_code = each.kind == wrapper_kind::tiles;
+    }
+    if (modules.empty() && host.is_object) {
+      check_host_lto(bytes);
+    }
+    note_links(modules, module_ids(host.module_ids));
+    file_.is_target = file_.is_target || !host.is_object;
+    file_.plans.insert(file_.plans.end(), host.plans.begin(), host.plans.end());
     return modules;
   }
 
@@ -202,7 +221,8 @@ std::vector<image> cuda_module::codes() const {
 }
 
 bool is_built_file(std::string_view bytes) {
-  return starts_with(bytes, ELFMAG) || starts_with(bytes, fatbin_magic) || is_static_archive(bytes);
+  return starts_with(bytes, ELFMAG) || starts_with(bytes, fatbin_magic) ||
+         is_static_archive(bytes) || is_coff(bytes);
 }
 
 built_file read_built_file(std::string_view bytes) {
@@ -212,7 +232,9 @@ built_file read_built_file(std::string_view bytes) {
   } else {
     collector.add(bytes, {});
   }
-  return collector.finish();
+  built_file file = collector.finish();
+  file.bytes = bytes;
+  return file;
 }
 
 }  // namespace smfit::binary

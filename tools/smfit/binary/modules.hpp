@@ -1,5 +1,6 @@
 // The CUDA modules of a built file: an object, program, shared library, static archive, fatbin or
-// cubin. A module is one fatbin, which nvcc makes for each source file and each device link.
+// cubin, for Linux or Windows. A module is one fatbin, which nvcc makes for each source file and
+// each device link.
 #pragma once
 
 #include <cstddef>
@@ -23,6 +24,8 @@ enum class module_role : unsigned char {
 
 struct cuda_module : fatbin {
   module_role role = module_role::whole;
+  // With --enable-tile, a source file has a second module, for its tile kernels.
+  bool has_tile_code = false;
   // The name of its member, in a static archive.
   std::string_view member;
   // For a relocatable module: whether a device link in the same file was given it.
@@ -35,9 +38,14 @@ struct cuda_module : fatbin {
 };
 
 struct built_file {
+  std::string_view bytes;
   std::vector<cuda_module> modules;
   // The members of a static archive that cannot be read, each as "<member>: <cause>".
   std::vector<std::string> damaged_members;
+  // Those that cannot be looked into, in the same form.
+  std::vector<std::string> unchecked_members;
+  // The plans that smfit put there, as JSON.
+  std::vector<std::string_view> plans;
   // Whether it is a program, shared library or static archive, and so holds a whole target.
   bool is_target = false;
 };

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "binary/bytes.hpp"
+#include "common/sorted.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -25,19 +26,27 @@ std::string_view up_to(std::string_view text, char end) {
   return text.substr(0, text.find(end));
 }
 
-// The index says where the members are, which shows an archive that was cut between two of them.
-void check_index(std::string_view index, std::string_view archive) {
-  const std::uint64_t count = __builtin_bswap32(load<std::uint32_t>(index, 0, "the index"));
-  if (count > 0) {
-    const auto last = __builtin_bswap32(load<std::uint32_t>(index, 4 * count, "the index"));
-    slice(archive, last, sizeof(ar_hdr), "a member");
+// Where the index says that members start, sorted. Its numbers are big-endian.
+std::vector<std::uint64_t> indexed_offsets(std::string_view index, std::size_t width) {
+  const auto number = [&](std::uint64_t place) -> std::uint64_t {
+    return width == 4 ? __builtin_bswap32(load<std::uint32_t>(index, 4 * place, "the index"))
+                      : __builtin_bswap64(load<std::uint64_t>(index, 8 * place, "the index"));
+  };
+  std::vector<std::uint64_t> offsets;
+  for (std::uint64_t place = 1, count = number(0); place <= count; ++place) {
+    if (offsets.empty() || offsets.back() != number(place)) {
+      offsets.push_back(number(place));
+    }
   }
+  return cli::sorted(std::move(offsets));
 }
 
 }  // namespace
 
+bool is_debian_package(std::string_view bytes) { return starts_with(bytes, ARMAG "debian-binary"); }
+
 bool is_static_archive(std::string_view bytes) {
-  return starts_with(bytes, ARMAG) || starts_with(bytes, thin_magic);
+  return (starts_with(bytes, ARMAG) && !is_debian_package(bytes)) || starts_with(bytes, thin_magic);
 }
 
 std::vector<archive_member> archive_members(std::string_view bytes) {
@@ -46,6 +55,8 @@ std::vector<archive_member> archive_members(std::string_view bytes) {
   }
   std::vector<archive_member> members;
   std::string_view long_names;
+  std::vector<std::uint64_t> indexed;
+  std::size_t indexed_found = 0;
   for (std::uint64_t at = SARMAG; at < bytes.size();) {
     const std::string_view header = slice(bytes, at, sizeof(ar_hdr), "a member's header");
     if (header.substr(offsetof(ar_hdr, ar_fmag)) != ARFMAG) {
@@ -54,15 +65,19 @@ std::vector<archive_member> archive_members(std::string_view bytes) {
     const std::uint64_t size =
         decimal(header.substr(offsetof(ar_hdr, ar_size), sizeof(ar_hdr::ar_size)));
     std::string_view contents = slice(bytes, at + header.size(), size, "a member");
+    const bool is_first = at == SARMAG;
+    const bool is_indexed = std::binary_search(indexed.begin(), indexed.end(), at);
+    indexed_found += is_indexed ? 1 : 0;
     at += header.size() + size + size % 2;
 
     std::string_view name = header.substr(0, sizeof(ar_hdr::ar_name));
     name = name.substr(0, name.find_last_not_of(' ') + 1);
-    if (name == "/") {
-      check_index(contents, bytes);
+    if (name == "/" || name == "/SYM64/") {
+      // Microsoft's libraries repeat the index in another form.
+      indexed = is_first ? indexed_offsets(contents, name == "/" ? 4 : 8) : indexed;
     } else if (name == "//") {
       long_names = contents;
-    } else if (name != "/SYM64/") {
+    } else if (!starts_with(name, "/<")) {
       if (starts_with(name, "#1/")) {  // BSD puts a long name before the contents.
         name = slice(contents, 0, decimal(name.substr(3)), "a member's name");
         contents.remove_prefix(name.size());
@@ -70,9 +85,13 @@ std::vector<archive_member> archive_members(std::string_view bytes) {
       } else if (starts_with(name, "/")) {
         const std::uint64_t start = decimal(name.substr(1));
         name = up_to(slice(long_names, start, long_names.size() - start, "a member's name"), '\n');
+        name = up_to(name, '\0');
       }
-      members.push_back({name.substr(0, name.find_last_not_of('/') + 1), contents});
+      members.push_back({name.substr(0, name.find_last_not_of('/') + 1), contents, is_indexed});
     }
+  }
+  if (indexed_found != indexed.size()) {
+    throw unreadable("cut short or damaged: a member that the index names is missing");
   }
   return members;
 }

@@ -9,9 +9,14 @@ namespace smfit::binary {
 struct archive_member {
   std::string_view name;
   std::string_view bytes;
+  // Whether the index says that it defines a symbol, so that it must be an object.
+  bool is_indexed = false;
 };
 
-// Thin archives included.
+// A Debian package has the format of a static archive.
+bool is_debian_package(std::string_view bytes);
+
+// Thin archives and Windows' libraries included.
 bool is_static_archive(std::string_view bytes);
 
 // In order, without the archive's own tables. Throws `unreadable`, also for a thin archive.

@@ -1,6 +1,7 @@
 #include "binary/unpacker.hpp"
 
 #include <memory>
+#include <tuple>
 
 #include "binary/cuobjdump.hpp"
 #include "common/text.hpp"
@@ -56,8 +57,8 @@ constexpr codec zstd_codec{
 constexpr codec zstd_codec{"zstd", nullptr, nullptr};
 #endif
 
-image_symbols symbols_in(std::string_view bytes, image_kind kind) {
-  return kind == image_kind::ptx ? ptx_symbols(bytes) : cubin_symbols(elf_file(bytes));
+const codec& codec_of(const stored_image& stored) {
+  return stored.packed == packing::zstd ? zstd_codec : lz4_codec;
 }
 
 }  // namespace
@@ -66,10 +67,15 @@ bool unpacker::can_open(const stored_image& stored) {
   return stored.code.kind != image_kind::lto && stored.packed != packing::opaque;
 }
 
+bool unpacker::can_open_alone(const stored_image& stored) {
+  return can_open(stored) && (stored.packed == packing::none || codec_of(stored).unpack != nullptr);
+}
+
 const stored_image* unpacker::cheapest(const fatbin& module) {
-  // Plain bytes need no library, and of a plain cubin only the symbol table is read.
+  // Plain bytes need no library, and of a plain cubin only the symbol table is read. Tile IR
+  // names no kernels.
   const auto cost = [](const stored_image& stored) {
-    return std::pair(stored.packed != packing::none, stored.unpacked_size);
+    return std::tuple(stored.is_tile_ir, stored.packed != packing::none, stored.unpacked_size);
   };
   const stored_image* best = nullptr;
   for (const stored_image& stored : module.images) {
@@ -81,35 +87,52 @@ const stored_image* unpacker::cheapest(const fatbin& module) {
 }
 
 image_symbols unpacker::symbols(const stored_image& stored) const {
-  const std::string what = "the " + to_string(stored.code) + " image";
-  if (!can_open(stored)) {
-    throw unreadable(what + " is in an encoding that only NVIDIA's tools read");
+  image_reader reader(*this);
+  const std::string_view bytes = reader.open(stored);
+  if (stored.code.kind == image_kind::cubin) {
+    return cubin_symbols(elf_file(bytes));
+  }
+  return stored.is_tile_ir ? tile_ir_symbols(bytes) : ptx_symbols(bytes);
+}
+
+std::string_view image_reader::open(const stored_image& stored) {
+  const auto what = [&stored] { return "the " + to_string(stored.code) + " image"; };
+  if (!unpacker::can_open(stored)) {
+    throw unreadable(what() + " is in an encoding that only NVIDIA's tools read");
   }
   if (stored.packed == packing::none) {
-    return symbols_in(stored.payload, stored.code.kind);
+    return stored.payload.substr(stored.bundle_offset, stored.unpacked_size);
   }
-  const std::size_t size = stored.unpacked_size;
-  if (size > largest_image_) {
-    throw unreadable(what + " would unpack to " + cli::byte_size(size) + ", and the limit is " +
-                     cli::byte_size(largest_image_));
+  const std::size_t size = stored.is_bundled() ? stored.bundle_size : stored.unpacked_size;
+  if (size > tools_.largest_image_) {
+    throw unreadable(what() + " would unpack to " + cli::byte_size(size) + ", and the limit is " +
+                     cli::byte_size(tools_.largest_image_));
   }
-  const codec& method = stored.packed == packing::zstd ? zstd_codec : lz4_codec;
+  const codec& method = codec_of(stored);
   if (method.unpack == nullptr) {
-    const std::string program = cuobjdump_.empty() ? find_cuobjdump() : cuobjdump_;
-    if (program.empty()) {
-      throw missing_tool(what + " is compressed with " + method.name +
-                         ". This smfit was built without that library, and found no cuobjdump");
+    const std::string program = tools_.cuobjdump_.empty() ? find_cuobjdump() : tools_.cuobjdump_;
+    if (program.empty() || stored.is_tile_ir) {
+      throw missing_tool(what() + " is compressed with " + method.name +
+                         ". This smfit was built without that library" +
+                         (stored.is_tile_ir ? "" : ", and found no cuobjdump"));
     }
-    return symbols_in(extract_image(program, stored).bytes(), stored.code.kind);
+    return extracted_.emplace(extract_image(program, stored)).bytes();
   }
-  const std::string_view packed = stored.payload.substr(0, stored.packed_size);
-  if (method.can_give(packed, size)) {
-    const std::unique_ptr<char[]> bytes(new char[size]);
-    if (method.unpack(packed, bytes.get(), size)) {
-      return symbols_in({bytes.get(), size}, stored.code.kind);
+  if (unpacked_ != stored.payload.data()) {
+    unpacked_ = nullptr;
+    const std::string_view packed = stored.payload.substr(0, stored.packed_size);
+    const bool plausible = method.can_give(packed, size);
+    if (plausible && size > capacity_) {
+      buffer_.reset();
+      buffer_.reset(new char[size]);
+      capacity_ = size;
     }
+    if (!plausible || !method.unpack(packed, buffer_.get(), size)) {
+      fail_as_damaged(what() + " does not decompress");
+    }
+    unpacked_ = stored.payload.data();
   }
-  fail_as_damaged(what + " does not decompress");
+  return {buffer_.get() + stored.bundle_offset, stored.unpacked_size};
 }
 
 }  // namespace smfit::binary

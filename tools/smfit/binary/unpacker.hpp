@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "binary/bytes.hpp"
 #include "binary/cubin.hpp"
 #include "binary/fatbin.hpp"
+#include "binary/files.hpp"
 
 namespace smfit::binary {
 
@@ -26,6 +29,9 @@ class unpacker {
   // False for LTO, which only the device link can read.
   static bool can_open(const stored_image& stored);
 
+  // Whether that takes no cuobjdump.
+  static bool can_open_alone(const stored_image& stored);
+
   // The image of a module that is cheapest to open, or null if none can be opened.
   static const stored_image* cheapest(const fatbin& module);
 
@@ -33,8 +39,27 @@ class unpacker {
   image_symbols symbols(const stored_image& stored) const;
 
  private:
+  friend class image_reader;
+
   std::string cuobjdump_;
   std::uint64_t largest_image_;
+};
+
+// Opens the images of one file in turn, with one buffer.
+class image_reader {
+ public:
+  explicit image_reader(const unpacker& tools) : tools_(tools) {}
+
+  // The bytes last until the next call. It throws as unpacker::symbols() does.
+  std::string_view open(const stored_image& stored);
+
+ private:
+  const unpacker& tools_;
+  std::unique_ptr<char[]> buffer_;
+  std::size_t capacity_ = 0;
+  // The payload that the buffer holds, which the images of a bundle share.
+  const char* unpacked_ = nullptr;
+  std::optional<mapped_file> extracted_;
 };
 
 }  // namespace smfit::binary

@@ -14,6 +14,11 @@ struct finding {
   std::string message;
 };
 
+inline std::string finding_json(const finding& found) {
+  return "{\"path\": " + (found.path.empty() ? "null" : json_string(found.path)) +
+         ", \"message\": " + json_string(found.message) + '}';
+}
+
 inline void print_findings(const std::vector<finding>& findings, const std::string& label = "") {
   for (const finding& found : findings) {
     print_error(label + (found.path.empty() ? "" : found.path + ": ") + found.message);

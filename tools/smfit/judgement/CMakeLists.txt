@@ -1,1 +1,11 @@
-_smfit_program_sources(checks.cpp judge.cpp report.cpp twins.cpp)
+_smfit_program_sources(
+  carried_plans.cpp
+  checks.cpp
+  driver.cpp
+  entry_checks.cpp
+  judge.cpp
+  kernel_sizes.cpp
+  report.cpp
+  requirements.cpp
+  twins.cpp
+)

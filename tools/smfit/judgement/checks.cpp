@@ -6,6 +6,7 @@
 
 #include "common/sorted.hpp"
 #include "common/text.hpp"
+#include "judgement/entry_checks.hpp"
 
 namespace smfit::judgement {
 namespace {
@@ -23,7 +24,7 @@ struct holding {
   void add(const file_report& file) {
     files.push_back(&file);
     for (const module_group& group : file.groups) {
-      modules[matching_form(group.images)] += group.modules;
+      modules[matching_form(group.images)] += group.has_tile_code ? 0 : group.modules;
     }
   }
 
@@ -112,7 +113,8 @@ bool is_planned_gap(const file_report& file, const module_group& group, capabili
       continue;
     }
     for (const planned_modules& modules : target->modules) {
-      if (modules.images == images && (awaits_link || !loaded_image(modules.intended, gpu))) {
+      if (modules.has_images(images, group.has_tile_code) &&
+          (awaits_link || !loaded_image(modules.intended, gpu))) {
         return true;
       }
     }
@@ -198,20 +200,22 @@ class checker {
   }
 
   // Empty if the GPU gets what it should.
-  std::string shortfall(const file_report& file, capability gpu, const targets& owners) const {
+  std::string shortfall(const file_report& file, capability gpu, bool is_required,
+                        const targets& owners) const {
     const gpu_result& result = file.on(gpu);
     std::size_t modules = 0;
     std::vector<std::string> kernels;
     bool left_out = false;
     for (const module_group& group : file.groups) {
-      if (contains(group.gaps, gpu) && !is_planned_gap(file, group, gpu, owners)) {
+      if (contains(group.gaps, gpu) && !contains(group.planned_gaps, gpu) &&
+          !is_planned_gap(file, group, gpu, owners)) {
         modules += group.modules;
         left_out = left_out || contains(group.left_out_of_link, gpu);
         kernels.insert(kernels.end(), group.kernels.begin(), group.kernels.end());
       }
     }
     const std::string cause = left_out ? ": the device link left it out" : "";
-    if (result.outcome == verdict::none && (modules > 0 || contains(wanted_.gpus, gpu))) {
+    if (result.outcome == verdict::none && (modules > 0 || is_required)) {
       return "no code" + cause;
     }
     if (result.outcome == verdict::partial && modules > 0 && !wanted_.allow_partial) {
@@ -219,28 +223,47 @@ class checker {
              cli::counted(file.judged_modules, "module") +
              (kernels.empty() ? "" : ", such as that of " + kernels.front()) + cause;
     }
+    if (result.modules_unknown > 0) {
+      return "an unknown verdict: in " + cli::counted(result.modules_unknown, "module") +
+             ", only an image of a kind that this smfit does not know could serve it";
+    }
     // A plan's kernel that is not written for a Tegra part is simply absent there.
-    if (result.modules_not_guaranteed > 0 && (owners.empty() || contains(wanted_.gpus, gpu))) {
+    if (result.modules_not_guaranteed > 0 && (owners.empty() || is_required)) {
       return "only another GPU's cubin, which is not guaranteed to run on a Tegra part";
     }
-    return {};
+    if (wanted_.no_jit && result.loads_ptx()) {
+      return "only PTX in some modules, which --no-jit rules out";
+    }
+    return wanted_.driver && !result.loads.empty() ? driver_shortfall(result, *wanted_.driver) : "";
+  }
+
+  static std::string driver_shortfall(const gpu_result& result, const named_driver& driver) {
+    if (!result.driver) {
+      return "code from a toolkit that smfit cannot tell, so --driver is unchecked";
+    }
+    if (!(driver.cuda < result.driver->cuda)) {
+      return {};
+    }
+    return "code that needs driver " + result.driver->name() + ", not " + driver.name + ": " +
+           result.driver->reason() +
+           (driver.may_be_newer
+                ? ". Give --driver as a CUDA release, as smfit does not know that branch"
+                : "");
   }
 
   void check_gpus(const file_report& file, std::vector<capability> gpus, const targets& owners) {
-    gpus.insert(gpus.end(), wanted_.gpus.begin(), wanted_.gpus.end());
+    const std::vector<capability> required = gpus_named(wanted_.entries, file.toolkit);
+    gpus.insert(gpus.end(), required.begin(), required.end());
     for (const capability gpu : cli::sorted(std::move(gpus))) {
-      const std::string text = shortfall(file, gpu, owners);
+      const std::string text = shortfall(file, gpu, contains(required, gpu), owners);
       if (!text.empty()) {
         found_.failures.push_back({file.path, to_string(gpu) + " is required, and has " + text});
       }
     }
-    const verdict later = file.on(later_gpus).outcome;
     const bool partial_will_do = wanted_.allow_partial || !owners.empty();
-    if (wanted_.later_gpus &&
-        (later == verdict::none || (later != verdict::jit && !partial_will_do))) {
-      found_.warnings.push_back({file.path, std::string("--require has PTX, but the verdict for "
-                                                        "later GPUs is ") +
-                                                name_of(later)});
+    for (const std::string& text : unmet_entries(file, wanted_.entries, partial_will_do)) {
+      (wanted_.strict ? found_.failures : found_.warnings)
+          .push_back({file.path, text + (wanted_.strict ? "" : ". With --strict that fails")});
     }
   }
 
@@ -250,22 +273,16 @@ class checker {
 
 }  // namespace
 
-std::vector<capability> requirements::gpus_to_judge() const {
-  std::set<capability> all(gpus.begin(), gpus.end());
-  if (plan) {
-    for (const planned_target& target : *plan) {
-      all.insert(target.requested.begin(), target.requested.end());
-    }
-  }
-  return {all.begin(), all.end()};
-}
-
 void check(results& found, const requirements& wanted) {
   checker checks(found, wanted);
   if (wanted.plan) {
     checks.check_against(*wanted.plan);
   } else {
     checks.check_without_plan();
+  }
+  for (const finding& each : found.unchecked) {
+    (wanted.any() ? found.failures : found.warnings)
+        .push_back({each.path, "unchecked: " + each.message});
   }
 }
 

@@ -7,6 +7,8 @@ namespace {
 
 // The cubin of a source file without device code takes 1 to 3 KiB, and its PTX some 60 bytes.
 constexpr std::uint64_t largest_empty_image = 4096;
+// Empty tile code still has a kernel of nvcc's own.
+constexpr std::uint64_t largest_empty_tile_image = 32768;
 
 module_fit fit_of(const image& loaded) {
   return {loaded.kind == image_kind::cubin ? verdict::cubin : verdict::jit, loaded};
@@ -81,12 +83,18 @@ void judge::find_links_by_kernels() {
 module_fit judge::fit(std::size_t module, capability gpu) {
   if (const std::optional<std::size_t> link = link_[module]) {
     if (const std::optional<image> linked = loaded_image(codes_[*link], gpu)) {
-      return entered(module, *link, *linked) ? fit_of(*linked)
-                                             : module_fit{verdict::none, std::nullopt, true};
+      if (entered(module, *link, *linked)) {
+        return fit_of(*linked);
+      }
+      return modules_[module].unknown_entries > 0 ? module_fit{verdict::unknown, std::nullopt}
+                                                  : module_fit{verdict::none, std::nullopt, true};
     }
   }
   // With no linked image for the GPU, the driver links the relocatable code itself.
-  return fit_of(codes_[module], gpu);
+  const module_fit own = fit_of(codes_[module], gpu);
+  const std::size_t unknown_entries =
+      modules_[module].unknown_entries + modules_[link_[module].value_or(module)].unknown_entries;
+  return !own.loaded && unknown_entries > 0 ? module_fit{verdict::unknown, std::nullopt} : own;
 }
 
 bool judge::entered(std::size_t module, std::size_t link, const image& linked) {
@@ -117,18 +125,24 @@ bool judge::is_empty(std::size_t module) {
   std::optional<bool>& empty = empty_[module];
   if (!empty) {
     const cuda_module& whole = modules_[module];
-    const auto may_be_empty = [](const stored_image& stored) {
-      return stored.unpacked_size <= largest_empty_image;
+    const auto may_be_empty = [&whole](const stored_image& stored) {
+      return stored.unpacked_size <=
+             (whole.has_tile_code ? largest_empty_tile_image : largest_empty_image);
     };
-    const auto is_empty_image = [this](const stored_image& stored) {
+    const auto is_empty_image = [this, &whole](const stored_image& stored) {
+      // cuobjdump does not unpack Tile IR, and the cubins beside it have the same kernels.
+      if (stored.is_tile_ir && unpacker::can_open(stored) && !unpacker::can_open_alone(stored)) {
+        return !unpacker::cheapest(whole)->is_tile_ir;
+      }
       if (!unpacker::can_open(stored)) {
         return false;
       }
       // Most empty images of a library are the same bytes.
-      if (empty_payloads_.count(stored.payload) == 0 && images_.symbols(stored).defines_anything) {
+      const std::pair place(stored.payload, stored.bundle_offset);
+      if (empty_payloads_.count(place) == 0 && images_.symbols(stored).defines_anything) {
         return false;
       }
-      empty_payloads_.insert(stored.payload);
+      empty_payloads_.insert(place);
       return true;
     };
     try {

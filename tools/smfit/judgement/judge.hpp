@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <vector>
 
 #include "binary/modules.hpp"
@@ -20,8 +20,9 @@ using binary::cuda_module;
 using binary::stored_image;
 using binary::unpacker;
 
-// Only a file is `partial`, and never a module.
-enum class verdict : unsigned char { cubin, jit, not_guaranteed, partial, none };
+// Only a file is `partial`, and never a module. `unknown` is for a module whose code for the GPU,
+// if it has any, is in an entry of a kind that smfit does not know.
+enum class verdict : unsigned char { cubin, jit, not_guaranteed, partial, none, unknown };
 
 // Stands for the GPUs of every major that does not exist yet.
 inline constexpr capability later_gpus{100, 0};
@@ -43,8 +44,8 @@ class judge {
   // A device link's module does not, if the file has its relocatable ones: it is judged with them.
   bool stands_for_itself(std::size_t module) const { return !has_members_[module]; }
   const std::vector<image>& codes(std::size_t module) const { return codes_[module]; }
-  // Otherwise its images alone decide where it fits.
-  bool is_in_a_link(std::size_t module) const { return link_[module].has_value(); }
+  // The device link that took it. Without one, its own entries decide where it fits.
+  std::optional<std::size_t> link_of(std::size_t module) const { return link_[module]; }
   module_fit fit(std::size_t module, capability gpu);
   // Whether it is known to define nothing, as when its source file has only host code.
   bool is_empty(std::size_t module);
@@ -60,7 +61,7 @@ class judge {
   std::vector<std::optional<std::size_t>> link_;
   std::vector<bool> has_members_;
   std::vector<std::optional<bool>> empty_;
-  std::unordered_set<std::string_view> empty_payloads_;
+  std::set<std::pair<std::string_view, std::uint64_t>> empty_payloads_;
   std::map<const stored_image*, std::vector<std::string>> kernels_;
 };
 

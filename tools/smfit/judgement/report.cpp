@@ -8,6 +8,7 @@
 #include "binary/demangle.hpp"
 #include "common/sorted.hpp"
 #include "common/text.hpp"
+#include "judgement/carried_plans.hpp"
 
 namespace smfit::judgement {
 namespace {
@@ -21,13 +22,14 @@ constexpr std::size_t sampled_kernels = 60;
 constexpr std::uint64_t sampled_bytes = std::uint64_t{2} << 20;
 
 std::vector<image_total> image_totals(const binary::built_file& file) {
-  std::map<std::pair<bool, image>, std::pair<image_total, const cuda_module*>> totals;
+  std::map<std::tuple<bool, image, bool>, std::pair<image_total, const cuda_module*>> totals;
   for (const cuda_module& module : file.modules) {
     const bool relocatable = module.role == binary::module_role::relocatable;
     for (const stored_image& stored : module.images) {
-      auto& [total, last_module] = totals[{relocatable, stored.code}];
-      total = {stored.code, relocatable, total.modules + (last_module != &module ? 1 : 0),
-               total.bytes + stored.payload.size()};
+      auto& [total, last_module] = totals[{relocatable, stored.code, stored.is_tile_ir}];
+      total = {stored.code, relocatable, stored.is_tile_ir,
+               total.modules + (last_module != &module ? 1 : 0),
+               total.bytes + stored.stored_size()};
       last_module = &module;
     }
   }
@@ -59,6 +61,8 @@ void count(gpu_result& result, const module_fit& fit, std::size_t modules) {
     if (place == result.loads.end() || *place != *fit.loaded) {
       result.loads.insert(place, *fit.loaded);
     }
+  } else if (fit.outcome == verdict::unknown) {
+    result.modules_unknown += modules;
   } else {
     const bool none = fit.outcome == verdict::none;
     (none ? result.modules_without_code : result.modules_not_guaranteed) += modules;
@@ -67,19 +71,26 @@ void count(gpu_result& result, const module_fit& fit, std::size_t modules) {
 
 verdict verdict_of(const gpu_result& result) {
   const bool doubtful = result.modules_not_guaranteed > 0;
-  if (result.loads.empty()) {
-    return doubtful ? verdict::not_guaranteed : verdict::none;
-  }
-  if (result.modules_without_code > 0) {
+  const bool has_code = doubtful || !result.loads.empty();
+  if (has_code && result.modules_without_code > 0) {
     return verdict::partial;
   }
-  if (doubtful) {
-    return verdict::not_guaranteed;
+  if (result.modules_unknown > 0) {
+    return verdict::unknown;
   }
-  const auto is_ptx = [](const image& code) { return code.kind == image_kind::ptx; };
-  return std::any_of(result.loads.begin(), result.loads.end(), is_ptx) ? verdict::jit
-                                                                       : verdict::cubin;
+  if (doubtful || !has_code) {
+    return doubtful ? verdict::not_guaranteed : verdict::none;
+  }
+  return result.loads_ptx() ? verdict::jit : verdict::cubin;
 }
+
+struct by_fate {
+  static auto key(const module_group& group) {
+    return std::tie(group.images, group.gaps, group.left_out_of_link, group.not_guaranteed,
+                    group.has_tile_code, group.is_empty);
+  }
+  bool operator()(const module_group& a, const module_group& b) const { return key(a) < key(b); }
+};
 
 class reporter {
  public:
@@ -93,59 +104,111 @@ class reporter {
         judged.push_back(module);
       }
     }
-    all_empty_ = std::all_of(judged.begin(), judged.end(),
-                             [this](std::size_t module) { return judge_.is_empty(module); });
-    std::map<std::vector<image>, std::vector<std::size_t>> alike;
+    report_.defines_nothing = std::all_of(judged.begin(), judged.end(), [this](std::size_t module) {
+      return judge_.is_empty(module);
+    });
+    std::map<std::tuple<std::vector<image>, bool, bool>, std::vector<std::size_t>> alike;
     for (const std::size_t module : judged) {
-      if (!all_empty_ && judge_.is_empty(module)) {
+      const cuda_module& own = file_.modules[module];
+      if (!report_.defines_nothing && judge_.is_empty(module)) {
         // It has no launch, so it says nothing about any GPU.
-        groups_[{judge_.codes(module), {}, {}}].push_back(module);
-      } else if (judge_.is_in_a_link(module)) {
+        groups_[group_of(module)].push_back(module);
+      } else if (judge_.link_of(module)) {
         add({module});
       } else {
-        alike[judge_.codes(module)].push_back(module);
+        alike[{judge_.codes(module), own.has_tile_code, own.unknown_entries > 0}].push_back(module);
       }
     }
     for (const auto& entry : alike) {
       add(entry.second);
     }
+    for (const auto& [group, members] : groups_) {
+      report_.groups.emplace_back(group).modules = members.size();
+    }
+    if (settings_.uses_carried_plans && !file_.plans.empty()) {
+      accept_planned_gaps();
+    }
     for (gpu_result& result : report_.gpus) {
       result.outcome = verdict_of(result);
     }
-    for (const auto& [key, members] : groups_) {
-      const auto& [images, gaps, left_out] = key;
-      module_group& group = report_.groups.emplace_back();
-      group = {images, members.size(), gaps, left_out, {}};
-      const auto is_partial = [this](capability gpu) {
-        return report_.on(gpu).outcome == verdict::partial;
+    auto members = groups_.begin();
+    for (module_group& group : report_.groups) {
+      const auto is_loss = [&](capability gpu) {
+        return !contains(group.planned_gaps, gpu) && (report_.on(gpu).outcome == verdict::partial ||
+                                                      contains(group.left_out_of_link, gpu));
       };
-      if (std::any_of(gaps.begin(), gaps.end(), is_partial) || !left_out.empty()) {
-        name_kernels(group, members);
+      if (std::any_of(group.gaps.begin(), group.gaps.end(), is_loss)) {
+        name_kernels(group, members->second);
       }
+      ++members;
     }
     add_notes();
   }
 
  private:
+  module_group group_of(std::size_t module) {
+    module_group group;
+    group.images = judge_.codes(module);
+    group.has_tile_code = file_.modules[module].has_tile_code;
+    group.is_empty = judge_.is_empty(module);
+    return group;
+  }
+
   // They all fit as the first does.
   void add(const std::vector<std::size_t>& modules) {
-    const std::size_t module = modules.front();
+    const std::size_t first = modules.front();
     report_.judged_modules += modules.size();
-    std::vector<capability> gaps;
-    std::vector<capability> left_out;
-    gaps.reserve(report_.gpus.size());
+    module_needs needs;
+    for (const std::size_t module : modules) {
+      needs.add(file_.modules[module]);
+    }
+    if (const std::optional<std::size_t> link = judge_.link_of(first)) {
+      needs.add(file_.modules[*link]);
+    }
+    module_group group = group_of(first);
     for (gpu_result& result : report_.gpus) {
-      const module_fit fit = judge_.fit(module, result.gpu);
+      const module_fit fit = judge_.fit(first, result.gpu);
       count(result, fit, modules.size());
-      if (fit.outcome == verdict::none) {
-        gaps.push_back(result.gpu);
+      if (fit.loaded && report_.toolkit) {
+        const version toolkit = *report_.toolkit;
+        driver_need need = result.driver.value_or(needs.always);
+        need.raise_to({{toolkit.major, 0}, driver_need::cause::toolkit, toolkit});
+        need.raise_to(needs.always);
+        need.raise_to(fit.outcome == verdict::jit ? needs.to_compile : need);
+        result.driver = need;
+      }
+      if (fit.outcome == verdict::none || fit.outcome == verdict::not_guaranteed) {
+        (fit.outcome == verdict::none ? group.gaps : group.not_guaranteed).push_back(result.gpu);
       }
       if (fit.left_out_of_link) {
-        left_out.push_back(result.gpu);
+        group.left_out_of_link.push_back(result.gpu);
       }
     }
-    auto& members = groups_[{judge_.codes(module), std::move(gaps), std::move(left_out)}];
+    auto& members = groups_[group];
     members.insert(members.end(), modules.begin(), modules.end());
+  }
+
+  // Modules with the same images cannot be told apart, so one too many leaves the gap open for all.
+  void accept_planned_gaps() {
+    module_counts present[2];
+    for (const module_group& group : report_.groups) {
+      present[group.has_tile_code ? 1 : 0][plan_file::matching_form(group.images)] += group.modules;
+    }
+    const carried_plans plans(file_.plans, present[0], report_.notes);
+    report_.planned_targets = plans.names();
+    for (module_group& group : report_.groups) {
+      const std::size_t alike =
+          present[group.has_tile_code ? 1 : 0][plan_file::matching_form(group.images)];
+      for (gpu_result& result : report_.gpus) {
+        const bool is_gap = contains(group.gaps, result.gpu);
+        if ((is_gap || contains(group.not_guaranteed, result.gpu)) &&
+            plans.gaps(group.images, group.has_tile_code, result.gpu) >= alike) {
+          group.planned_gaps.push_back(result.gpu);
+          (is_gap ? result.modules_without_code : result.modules_not_guaranteed) -= group.modules;
+          result.modules_not_meant += group.modules;
+        }
+      }
+    }
   }
 
   std::vector<std::string> kernels_of(const stored_image& stored) {
@@ -203,7 +266,7 @@ class reporter {
       unlinked += module.role == binary::module_role::relocatable && !module.in_device_link ? 1 : 0;
       unknown += module.unknown_entries;
     }
-    if (all_empty_) {
+    if (report_.defines_nothing) {
       report_.notes.emplace_back("It defines no kernel.");
     }
     if (unlinked > 0) {
@@ -212,8 +275,12 @@ class reporter {
                               ", and decides what runs.");
     }
     if (unknown > 0) {
-      report_.notes.push_back("The verdicts leave out " + cli::counted(unknown, "image") +
-                              " of a kind other than cubin, PTX and LTO.");
+      report_.notes.push_back("It has " + cli::counted(unknown, "image") +
+                              " of a kind that this smfit does not know.");
+    }
+    if (!report_.planned_targets.empty()) {
+      report_.notes.push_back("It carries the plan of " + cli::join(report_.planned_targets, ", ") +
+                              ". The gaps that the plan intends do not count.");
     }
   }
 
@@ -221,13 +288,15 @@ class reporter {
   const binary::built_file& file_;
   const report_settings& settings_;
   judge judge_;
-  bool all_empty_ = false;
-  std::map<std::tuple<std::vector<image>, std::vector<capability>, std::vector<capability>>,
-           std::vector<std::size_t>>
-      groups_;
+  std::map<module_group, std::vector<std::size_t>, by_fate> groups_;
 };
 
 }  // namespace
+
+bool gpu_result::loads_ptx() const {
+  const auto is_ptx = [](const image& code) { return code.kind == image_kind::ptx; };
+  return std::any_of(loads.begin(), loads.end(), is_ptx);
+}
 
 const gpu_result& file_report::on(capability gpu) const {
   return *std::partition_point(gpus.begin(), gpus.end(),
@@ -240,6 +309,7 @@ file_report make_report(const std::string& path, const binary::built_file& file,
   report.path = path;
   report.is_target = file.is_target;
   report.modules = file.modules.size();
+  report.toolkit = toolkit_of(file, settings.images, settings.needs_toolkit);
   report.images = image_totals(file);
   for (const capability gpu : gpus_to_judge(report.images, settings.gpus)) {
     report.gpus.emplace_back().gpu = gpu;
@@ -248,8 +318,18 @@ file_report make_report(const std::string& path, const binary::built_file& file,
   return report;
 }
 
+const char* kind_of(const image& code, bool is_tile_ir) {
+  constexpr const char* kinds[] = {"cubin", "PTX", "LTO"};
+  return is_tile_ir ? "Tile IR" : kinds[static_cast<int>(code.kind)];
+}
+
+const char* json_kind_of(const image& code, bool is_tile_ir) {
+  constexpr const char* kinds[] = {"cubin", "ptx", "lto"};
+  return is_tile_ir ? "tile-ir" : kinds[static_cast<int>(code.kind)];
+}
+
 const char* name_of(verdict outcome) {
-  constexpr const char* names[] = {"cubin", "jit", "not-guaranteed", "partial", "none"};
+  constexpr const char* names[] = {"cubin", "jit", "not-guaranteed", "partial", "none", "unknown"};
   return names[static_cast<int>(outcome)];
 }
 

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "common/finding.hpp"
+#include "judgement/driver.hpp"
 #include "judgement/judge.hpp"
 
 namespace smfit::judgement {
@@ -16,6 +18,7 @@ using cli::finding;
 struct image_total {
   image code;
   bool relocatable = false;
+  bool is_tile_ir = false;
   std::size_t modules = 0;
   std::uint64_t bytes = 0;
 };
@@ -25,18 +28,32 @@ struct gpu_result {
   verdict outcome = verdict::none;
   std::size_t modules_without_code = 0;
   std::size_t modules_not_guaranteed = 0;
+  std::size_t modules_unknown = 0;
+  // Those that the carried plan gives no code there. The counts above leave them out.
+  std::size_t modules_not_meant = 0;
   // The images that the driver loads there, sorted.
   std::vector<image> loads;
+  // The oldest that loads them. There is none without code, or if the file's toolkit is not known.
+  std::optional<driver_need> driver;
+
+  bool loads_ptx() const;
 };
 
 // The modules that have the same images and fare alike.
 struct module_group {
   std::vector<image> images;
+  bool has_tile_code = false;
+  // They define nothing, and so have no gaps unless all of the file is so.
+  bool is_empty = false;
   std::size_t modules = 0;
   // The GPUs that they have no code for.
   std::vector<capability> gaps;
   // Of those, the ones on which the driver takes a linked image that lacks them.
   std::vector<capability> left_out_of_link;
+  // The Tegra parts for which they have only another GPU's cubin.
+  std::vector<capability> not_guaranteed;
+  // Of all those, the ones that the carried plan does not mean them for.
+  std::vector<capability> planned_gaps;
   // Demangled. They are read only if a GPU of `gaps` is `partial`.
   std::vector<std::string> kernels;
   bool has_more_kernels = false;
@@ -44,7 +61,13 @@ struct module_group {
 
 struct file_report {
   std::string path;
+  // The length of the start of `path` that names its package on disk, or 0 outside one.
+  std::size_t package_length = 0;
   bool is_target = false;
+  bool defines_nothing = false;
+  std::optional<version> toolkit;
+  // The targets whose plans it carries and is judged by.
+  std::vector<std::string> planned_targets;
   std::size_t modules = 0;
   // Less the empty ones, and the device links that are judged with their relocatable modules.
   std::size_t judged_modules = 0;
@@ -68,6 +91,9 @@ struct report_settings {
   // Judged besides the usual ones.
   std::vector<capability> gpus;
   bool all_kernels = false;
+  // A requirement depends on the toolkit, so it is worth more time to find.
+  bool needs_toolkit = false;
+  bool uses_carried_plans = true;
 };
 
 // Throws `unreadable` if a verdict depends on an image that cannot be read.
@@ -78,11 +104,17 @@ struct results {
   std::vector<file_report> files;
   // What could not be read.
   std::vector<finding> errors;
+  // What may hold CUDA code, and could not be looked into.
+  std::vector<finding> unchecked;
   // The requirements that are not met.
   std::vector<finding> failures;
   std::vector<finding> warnings;
 };
 
+// "cubin", "PTX", "LTO" or "Tile IR"
+const char* kind_of(const image& code, bool is_tile_ir);
+// "cubin", "ptx", "lto" or "tile-ir"
+const char* json_kind_of(const image& code, bool is_tile_ir);
 const char* name_of(verdict outcome);
 // "8.6" or "later"
 std::string name_of(capability gpu);

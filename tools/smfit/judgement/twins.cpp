@@ -59,6 +59,38 @@ std::uint64_t hash_of_relocations(const binary::elf_file& cubin, const binary::e
   return sum;
 }
 
+// Of the attributes in .nv.info, those that say what a launch takes or allows.
+void add_resources(machine_code& code, const binary::elf_file& cubin,
+                   const binary::elf_section& section,
+                   const std::vector<binary::elf_symbol>& symbols) {
+  constexpr char format_sized = 4;
+  // Frame, stack and registers, each after the index of a function's symbol.
+  constexpr std::string_view of_symbol = "\x11\x12\x2F";
+  // The most threads, the required threads, and the shape of a cluster.
+  constexpr std::string_view of_section = "\x05\x10\x3D";
+  constexpr std::string_view prefix = ".nv.info.";
+  const std::string_view list = cubin.contents(section);
+  for (std::size_t at = 0; at + 4 <= list.size(); at += 4) {
+    if (list[at] != format_sized) {
+      continue;
+    }
+    const char kind = list[at + 1];
+    const std::string_view value = binary::slice(
+        list, at + 4, binary::load<std::uint16_t>(list, at + 2, "an attribute"), "an attribute");
+    at += value.size();
+    const auto seed = static_cast<std::uint64_t>(static_cast<unsigned char>(kind));
+    if (of_symbol.find(kind) != std::string_view::npos) {
+      const auto index = binary::load<std::uint32_t>(value, 0, "an attribute");
+      if (index < symbols.size()) {
+        code.data += hash_after(hash_after(seed, symbols[index].name()), value.substr(4));
+      }
+    } else if (of_section.find(kind) != std::string_view::npos &&
+               binary::starts_with(section.name(), prefix)) {
+      code.functions[std::string(section.name().substr(prefix.size()))] += hash_after(seed, value);
+    }
+  }
+}
+
 }  // namespace
 
 machine_code machine_code_of(const binary::elf_file& cubin) {
@@ -76,6 +108,8 @@ machine_code machine_code_of(const binary::elf_file& cubin) {
       if (is_loaded_section(patched) && section.sh_size > 0) {
         add(patched, hash_of_relocations(cubin, section, symbols));
       }
+    } else if (binary::starts_with(section.name(), ".nv.info")) {
+      add_resources(code, cubin, section, symbols);
     } else if (is_loaded_section(section)) {
       const std::string_view bytes = has_only_a_size(section) ? "" : cubin.contents(section);
       add(section, hash_after(section.sh_size, bytes));

@@ -12,9 +12,10 @@ namespace smfit::judgement {
 // What a GPU loads of a cubin, as digests. The notes and attributes that name the architecture or
 // its workarounds are left out.
 struct machine_code {
-  // By mangled name: the instructions, constant banks and shared memory, and their relocations.
+  // By mangled name: the instructions, constant banks and shared memory, their relocations, and
+  // the launch bounds.
   std::map<std::string, std::uint64_t> functions;
-  // The variables and constant banks of the whole module.
+  // The variables and constant banks of the whole module, and each function's registers and stack.
   std::uint64_t data = 0;
 };
 

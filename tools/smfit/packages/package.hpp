@@ -1,12 +1,17 @@
-// Wheels, conda packages, tarballs and compressed files, read by libarchive. Nothing here writes a
-// file. Failures are thrown as `unreadable`.
+// Wheels, conda and Debian packages, tarballs and compressed files, read by libarchive. Nothing
+// here writes a file. Failures are thrown as `unreadable`.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <exception>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "common/command.hpp"
+#include "packages/decompressor.hpp"
 
 struct archive;
 
@@ -18,6 +23,15 @@ inline constexpr std::size_t telling_bytes = 512;
 bool is_zip(std::string_view start);
 bool is_package(std::string_view start);
 
+// For a file that is no package. Throws `unchecked` if it is a container of another kind, or is
+// named as one.
+void check_foreign_container(std::string_view name, std::string_view start);
+
+// Ends the reading of the package on disk, however deep inside it the limit is passed.
+struct past_limit : cli::error {
+  using cli::error::error;
+};
+
 class package {
  public:
   struct member {
@@ -28,7 +42,8 @@ class package {
     bool is_file = false;
   };
 
-  explicit package(std::string_view bytes);
+  // A compressed one throws `past_limit` when it has given `most_bytes`, padding included.
+  package(std::string_view bytes, std::uint64_t most_bytes);
   package(const package&) = delete;
   package& operator=(const package&) = delete;
   ~package();
@@ -43,8 +58,14 @@ class package {
 
  private:
   [[noreturn]] void fail(long status);
+  std::size_t next_block();
 
   std::string_view bytes_;
+  std::uint64_t room_;
+  std::unique_ptr<decompressor> stream_;
+  std::unique_ptr<char[]> block_;
+  // What the stream threw, which must not pass through libarchive.
+  std::exception_ptr failure_;
   archive* reader_ = nullptr;
   bool can_go_on_ = true;
 };

@@ -3,22 +3,18 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <clocale>
 #include <memory>
 #include <set>
 #include <utility>
 
-#include "binary/files.hpp"
+#include "binary/foreign.hpp"
 #include "common/text.hpp"
 
 namespace smfit::packages {
 namespace {
 
 using binary::unreadable;
-
-// Ends the reading of the package on disk, however deep inside it the limit is passed.
-struct past_limit : cli::error {
-  using cli::error::error;
-};
 
 // A smaller member is read from memory, and a larger one goes through a temporary file.
 constexpr std::size_t largest_in_memory = std::size_t{4} << 20;
@@ -30,6 +26,8 @@ std::string inside(const std::string& container, std::string_view name) {
   return container + (separate ? "/" : "") + std::string(name);
 }
 
+constexpr const char* nothing_checked = "no CUDA code was found in what could be checked";
+
 const char* why_no_code(std::string_view bytes) {
   if (bytes.empty()) {
     return "the file is empty";
@@ -37,7 +35,15 @@ const char* why_no_code(std::string_view bytes) {
   if (binary::is_built_file(bytes) || is_package(bytes)) {
     return "it holds no CUDA code";
   }
-  return "not a Linux binary, static archive, fatbin, cubin or package";
+  return "not a Linux binary, Windows binary, static archive, fatbin, cubin or package";
+}
+
+// Throws unless the file can be passed over.
+void check_foreign(std::string_view path, std::string_view start) {
+  check_foreign_container(path, start);
+  if (binary::is_named_as_binary(path)) {
+    binary::check_foreign_binary(start);
+  }
 }
 
 }  // namespace
@@ -46,22 +52,32 @@ template <class Step>
 void walker::attempt(const std::string& path, const Step& step) {
   try {
     step();
+  } catch (const binary::unchecked& problem) {
+    unchecked_.push_back({path, problem.what()});
   } catch (const unreadable& problem) {
     errors_.push_back({path, problem.what()});
   }
 }
 
 void walker::read_path(const std::string& path) {
+  // libarchive gives a member's name in the locale's encoding.
+  std::setlocale(LC_CTYPE, "C.UTF-8");
   attempt(path, [&] {
     struct stat status {};
     if (stat(path.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)) {
-      read_bytes(path, binary::mapped_file(path).bytes());
+      const binary::mapped_file file(path);
+      mapped_ = file.bytes();
+      read_bytes(path, file.bytes());
+      mapped_ = {};
       return;
     }
     const std::size_t before = outcomes();
+    const std::size_t unchecked_before = unchecked_.size();
     read_folder(path);
     if (outcomes() == before) {
-      throw unreadable("no file in this folder holds CUDA code");
+      throw unreadable(unchecked_.size() > unchecked_before
+                           ? nothing_checked
+                           : "no file in this folder holds CUDA code");
     }
   });
   progress_.clear();
@@ -70,11 +86,29 @@ void walker::read_path(const std::string& path) {
 void walker::read_bytes(const std::string& path, std::string_view bytes) {
   attempt(path, [&] {
     const std::size_t before = outcomes();
-    read_file(path, bytes, 0);
+    const std::size_t unchecked_before = unchecked_.size();
+    attempt(path, [&] { read_file(path, bytes, 0); });
     if (outcomes() == before) {
-      throw unreadable(why_no_code(bytes));
+      throw unreadable(unchecked_.size() > unchecked_before ? nothing_checked : why_no_code(bytes));
     }
   });
+}
+
+void walker::read_mapped(const std::string& path, const binary::mapped_file& file, int depth) {
+  // It is cleared on every way out, since other memory may take the place of the mapping.
+  const std::unique_ptr<std::string_view, void (*)(std::string_view*)> clear(
+      &(mapped_ = file.bytes()), [](std::string_view* bytes) { *bytes = {}; });
+  read_file(path, file.bytes(), depth);
+}
+
+void walker::done_with(std::string_view part, const std::string& path,
+                       const binary::built_file& file) {
+  const auto offset = static_cast<double>(part.data() - file.bytes.data());
+  progress_.show(path, path == on_disk_.path ? offset / static_cast<double>(file.bytes.size())
+                                             : outermost_->share_read());
+  if (file.bytes.data() == mapped_.data()) {
+    binary::release_pages(part);
+  }
 }
 
 void walker::read_folder(const std::string& path) {
@@ -83,7 +117,7 @@ void walker::read_folder(const std::string& path) {
   std::vector<std::string> pending{path + (path.back() == '/' ? "" : "/")};
   const auto read_one = [this](const std::string& file) {
     progress_.show(file, -1);
-    read_file(file, binary::mapped_file(file).bytes(), 0);
+    read_mapped(file, binary::mapped_file(file), 0);
   };
   while (!pending.empty()) {
     const std::string next = std::move(pending.back());
@@ -117,10 +151,16 @@ void walker::read_folder(const std::string& path) {
 }
 
 void walker::read_file(const std::string& path, std::string_view bytes, int depth) {
+  if (depth == 0) {
+    on_disk_ = {path, bytes.size()};
+  }
   if (binary::is_built_file(bytes)) {
     const binary::built_file file = binary::read_built_file(bytes);
     for (const std::string& cause : file.damaged_members) {
       errors_.push_back({path, cause});
+    }
+    for (const std::string& cause : file.unchecked_members) {
+      unchecked_.push_back({path, cause});
     }
     if (!file.modules.empty()) {
       visit_(path, file);
@@ -137,6 +177,8 @@ void walker::read_file(const std::string& path, std::string_view bytes, int dept
     } catch (const past_limit& problem) {
       throw unreadable(problem.what());
     }
+  } else {
+    check_foreign(path, bytes.substr(0, telling_bytes));
   }
 }
 
@@ -172,7 +214,7 @@ void walker::read_package(const std::string& path, std::string_view bytes, int d
   // A zip lists its sizes, so one past a limit is refused before anything is unpacked.
   if (is_zip(bytes)) {
     const auto before = std::pair(bytes_spent_, members_spent_);
-    package listing(bytes);
+    package listing(bytes, 0);
     try {
       while (const auto member = listing.next()) {
         admit(*member);
@@ -181,7 +223,11 @@ void walker::read_package(const std::string& path, std::string_view bytes, int d
     }
     std::tie(bytes_spent_, members_spent_) = before;
   }
-  package from(bytes);
+  // A member's header and padding take a few blocks at most.
+  package from(bytes, bytes_allowed_ + limits_.members * 4 * telling_bytes);
+  if (!tests_checksum_of(bytes)) {
+    unchecked_.push_back({path, "this smfit was built without zlib, so it cannot test the CRC"});
+  }
   outermost_ = depth == 1 ? &from : outermost_;
   while (const auto member = from.next()) {
     admit(*member);
@@ -212,6 +258,13 @@ void walker::read_member(package& from, const package::member& member, const std
   char first[telling_bytes];
   const std::string_view start(first, read(first, sizeof first));
   if (!binary::is_built_file(start) && !is_package(start)) {
+    // Only the checksum at its end shows that damage has not hidden what it is.
+    char rest[std::size_t{16} << 10];
+    while (read(rest, sizeof rest) > 0) {
+    }
+    // The contents of a single compressed file have the path of that file.
+    const std::string_view name = path;
+    check_foreign(member.name.empty() ? name.substr(0, name.rfind('.')) : name, start);
     return;
   }
   // One byte more than it holds, so that the read reaches the end, where the checksum is tested.
@@ -228,7 +281,7 @@ void walker::read_member(package& from, const package::member& member, const std
     file.write(part);
     part = {block.get(), read(block.get(), copy_block)};
   }
-  read_file(path, binary::mapped_file(file).bytes(), depth);
+  read_mapped(path, binary::mapped_file(file), depth);
 }
 
 }  // namespace smfit::packages

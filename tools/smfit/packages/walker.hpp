@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "binary/files.hpp"
 #include "binary/modules.hpp"
 #include "common/finding.hpp"
 #include "common/progress.hpp"
@@ -25,23 +26,36 @@ struct package_limits {
   int depth = 4;
 };
 
+struct file_on_disk {
+  std::string path;
+  std::uint64_t bytes = 0;
+};
+
 class walker {
  public:
   // Gets each file that has CUDA code. The bytes last until it returns. It may throw `unreadable`.
   using visitor = std::function<void(const std::string& path, const binary::built_file& file)>;
 
-  walker(visitor visit, std::vector<cli::finding>& errors, package_limits limits = {})
-      : visit_(std::move(visit)), errors_(errors), limits_(limits) {}
+  // `unchecked` gets what may hold CUDA code and cannot be looked into.
+  walker(visitor visit, std::vector<cli::finding>& errors, std::vector<cli::finding>& unchecked,
+         package_limits limits = {})
+      : visit_(std::move(visit)), errors_(errors), unchecked_(unchecked), limits_(limits) {}
 
   // These visit files and add errors. It is an error if they come upon no CUDA code at all.
   void read_path(const std::string& path);
   void read_bytes(const std::string& path, std::string_view bytes);
+
+  // For the visitor: the file on disk that it is in or is, which a member's path starts with.
+  const file_on_disk& on_disk() const { return on_disk_; }
+  // For a visitor that takes long: it shows the progress, and frees the memory of these bytes.
+  void done_with(std::string_view part, const std::string& path, const binary::built_file& file);
 
  private:
   template <class Step>
   void attempt(const std::string& path, const Step& step);
   std::size_t outcomes() const { return visited_ + errors_.size(); }
 
+  void read_mapped(const std::string& path, const binary::mapped_file& file, int depth);
   void read_folder(const std::string& path);
   void read_file(const std::string& path, std::string_view bytes, int depth);
   void read_package(const std::string& path, std::string_view bytes, int depth);
@@ -53,8 +67,12 @@ class walker {
   visitor visit_;
   std::size_t visited_ = 0;
   std::vector<cli::finding>& errors_;
+  std::vector<cli::finding>& unchecked_;
   package_limits limits_;
   cli::progress progress_;
+  file_on_disk on_disk_;
+  // The bytes of the latest file that was mapped.
+  std::string_view mapped_;
   // Of the present package on disk.
   const package* outermost_ = nullptr;
   std::uint64_t bytes_allowed_ = 0;

@@ -45,8 +45,27 @@ std::vector<std::string> cuda_sources(const json& list) {
   return sources;
 }
 
+bool has_lto_in(const json& link, const std::string& configuration) {
+  const json* names = link.find("lto_configurations");
+  return names == nullptr || configuration.empty() ||
+         std::any_of(names->array().begin(), names->array().end(),
+                     [&](const json& name) { return name.string() == configuration; });
+}
+
+void take_compiled_images(std::map<std::string, planned_source>& sources, const json& compiled) {
+  for (const json& group : compiled.array()) {
+    for (const json& path : group["sources"].array()) {
+      if (const auto file = sources.find(path.string()); file != sources.end()) {
+        file->second.images = images_in(group["images"]);
+        file->second.stands_for = images_in(group["stands_for"]);
+      }
+    }
+  }
+}
+
 // `with_module` receives the paths of those that give one.
-std::vector<planned_source> sources_of(const json& target, std::set<std::string>& with_module) {
+std::vector<planned_source> sources_of(const json& target, const std::string& configuration,
+                                       std::set<std::string>& with_module) {
   std::map<std::string, planned_source> sources;
   const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
     const std::vector<image> images = images_in(part["images"]);
@@ -65,7 +84,10 @@ std::vector<planned_source> sources_of(const json& target, std::set<std::string>
       add(kernel, "kernel " + cli::in_quotes(kernel["name"].string()), true);
     }
   }
-  if (const json* link = target.find("device_link")) {
+  if (const json* compiled = target.find("compiled")) {
+    take_compiled_images(sources, *compiled);
+  }
+  if (const json* link = target.find("device_link"); link && has_lto_in(*link, configuration)) {
     for (const json& path : (*link)["lto_sources"].array()) {
       if (const auto file = sources.find(path.string()); file != sources.end()) {
         file->second.lto = true;
@@ -76,6 +98,7 @@ std::vector<planned_source> sources_of(const json& target, std::set<std::string>
   for (auto& [path, file] : sources) {
     file.path = path;
     file.images = cli::sorted(std::move(file.images));
+    file.stands_for = file.stands_for.empty() ? file.images : cli::sorted(file.stands_for);
     for (const image& code : file.images) {
       file.stored.push_back(file.as_stored(code));
     }
@@ -103,14 +126,55 @@ planned_modules modules_of(const std::vector<const planned_source*>& alike) {
   return modules;
 }
 
-planned_target read_target(const json& target) {
+std::vector<std::vector<image>> jobs_of(const json& target) {
+  const std::vector<json>& kernels = target["kernels"].array();
+  // Each kernel points to another of its job, or to itself.
+  std::vector<std::size_t> joined;
+  std::map<std::string, std::size_t> index_of;
+  for (const json& kernel : kernels) {
+    index_of[kernel["name"].string()] = joined.size();
+    joined.push_back(joined.size());
+  }
+  const auto job_of = [&joined](std::size_t index) {
+    while (joined[index] != index) {
+      index = joined[index] = joined[joined[index]];
+    }
+    return index;
+  };
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    if (const json* names = kernels[index].find("fallback_for")) {
+      for (const json& name : names->array()) {
+        if (const auto other = index_of.find(name.string()); other != index_of.end()) {
+          const std::size_t job = job_of(other->second);
+          joined[job] = job_of(index);
+        }
+      }
+    }
+  }
+  std::vector<std::vector<image>> jobs(kernels.size());
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    const std::vector<image> own = images_in(kernels[index]["images"]);
+    std::vector<image>& job = jobs[job_of(index)];
+    job.insert(job.end(), own.begin(), own.end());
+  }
+  if (!target["others"]["sources"].array().empty()) {
+    jobs.push_back(images_in(target["others"]["images"]));
+  }
+  const auto is_unused = [](const std::vector<image>& job) { return job.empty(); };
+  jobs.erase(std::remove_if(jobs.begin(), jobs.end(), is_unused), jobs.end());
+  return jobs;
+}
+
+planned_target read_target(const json& target, const std::string& configuration) {
   const json& request = target["request"];
   std::set<std::string> with_module;
   planned_target planned{target["name"].string(),
+                         images_in(request["entries"]),
                          named_gpus(images_in(request["gpus"])),
                          named_gpus(images_in(request["reached"])),
-                         sources_of(target, with_module),
-                         {}};
+                         sources_of(target, configuration, with_module),
+                         {},
+                         jobs_of(target)};
   std::map<std::vector<image>, std::vector<const planned_source*>> by_images;
   for (const planned_source& source : planned.sources) {
     if (with_module.count(source.path) > 0) {
@@ -130,12 +194,19 @@ image planned_source::as_stored(const image& code) const {
   return matching_form({waits ? image{image_kind::lto, code.source} : code}).front();
 }
 
+bool planned_modules::has_images(const std::vector<image>& others, bool of_tile_code) const {
+  const auto first = std::find_if(images.begin(), images.end(), [&](const image& code) {
+    return !of_tile_code || code.arch.gpu >= capability{8, 0};
+  });
+  return std::equal(first, images.end(), others.begin(), others.end());
+}
+
 bool planned_target::is_for(capability gpu) const {
   return std::binary_search(requested.begin(), requested.end(), gpu) ||
          std::binary_search(reached.begin(), reached.end(), gpu);
 }
 
-std::vector<planned_target> read_plan(std::string_view text) {
+std::vector<planned_target> read_plan(std::string_view text, const std::string& configuration) {
   if (text.empty()) {
     throw cli::error("the file is empty");
   }
@@ -149,7 +220,7 @@ std::vector<planned_target> read_plan(std::string_view text) {
       throw cli::error("it has version " + plan["version"].number() + ", and smfit reads 1");
     }
     for (const json& target : plan["targets"].array()) {
-      targets.push_back(read_target(target));
+      targets.push_back(read_target(target, configuration));
     }
   } catch (const cli::error& problem) {
     throw cli::error(std::string("not a plan that smfit can read: ") + problem.what());
@@ -157,9 +228,10 @@ std::vector<planned_target> read_plan(std::string_view text) {
   return targets;
 }
 
-std::vector<planned_target> read_plan_file(const std::string& path) {
+std::vector<planned_target> read_plan_file(const std::string& path,
+                                           const std::string& configuration) {
   try {
-    return read_plan(binary::mapped_file(path).bytes());
+    return read_plan(binary::mapped_file(path).bytes(), configuration);
   } catch (const cli::error& problem) {
     throw cli::error(path + ": " + problem.what());
   }

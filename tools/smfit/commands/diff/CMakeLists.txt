@@ -1,4 +1,6 @@
 _smfit_program_sources(
+  binaries.cpp
+  binary_output.cpp
   build_json.cpp
   build_output.cpp
   builds.cpp

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "commands/diff/binaries.hpp"
 #include "commands/diff/builds.hpp"
 #include "common/options.hpp"
 #include "common/text.hpp"
@@ -14,6 +15,9 @@ constexpr const char* diff_help = R"(usage: smfit diff [<option>...] <before> <a
 
 Compares two nvcc builds, each given as a build folder or a compile_commands.json. For each source
 it shows the GPUs that gain or lose code or load another image, and then the totals.
+
+Or it compares two binaries, wheels or folders of them: each GPU's verdict and oldest driver, and
+the kernels that grew.
 
   --gpus <list>        compare only these GPUs, such as "8.0 9.0+PTX"; +PTX adds later GPUs
   --json, --markdown   the form of the output
@@ -52,6 +56,29 @@ int diff_builds(const options& given) {
   return found.losses.empty() ? exit_ok : exit_not_met;
 }
 
+int diff_binaries(const options& given) {
+  const auto only_gpus = chosen_gpus(given);
+  std::vector<capability> gpus = only_gpus.value_or(std::vector<capability>());
+  std::vector<std::string> warnings;
+  const std::vector<diff::library> before =
+      diff::read_libraries(given.operands()[0], gpus, warnings);
+  // A file may be for a GPU that smfit does not know.
+  for (const diff::library& file : before) {
+    for (const judgement::gpu_result& result : file.report.gpus) {
+      gpus.push_back(result.gpu);
+    }
+  }
+  const std::vector<diff::library> after =
+      diff::read_libraries(given.operands()[1], gpus, warnings);
+  diff::binary_difference found = diff::compare_libraries(before, after, only_gpus);
+  found.warnings = warnings;
+  print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
+  for (const std::string& warning : warnings) {
+    print_error("warning: " + warning);
+  }
+  return found.lost.empty() ? exit_ok : exit_not_met;
+}
+
 int run_diff(const std::vector<std::string>& arguments) {
   const options given(arguments, {{"--gpus", takes::values}, {"--json"}, {"--markdown"}});
   if (given.has("--json") && given.has("--markdown")) {
@@ -61,12 +88,14 @@ int run_diff(const std::vector<std::string>& arguments) {
     throw usage_error(std::string("name two things to compare: before and after.") +
                       (given.has("--gpus") ? " A list for --gpus goes in quotes." : ""));
   }
-  return diff_builds(given);
+  const bool has_build =
+      std::any_of(given.operands().begin(), given.operands().end(), compile_db::is_build);
+  return has_build ? diff_builds(given) : diff_binaries(given);
 }
 
 }  // namespace
 
-extern const command diff_command{"diff", "say which GPUs gain or lose code between two builds",
-                                  diff_help, run_diff};
+extern const command diff_command{
+    "diff", "say which GPUs gain or lose code between builds or binaries", diff_help, run_diff};
 
 }  // namespace smfit::cli

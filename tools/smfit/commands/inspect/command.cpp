@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <clocale>
 
 #include "commands/inspect/output.hpp"
 #include "common/options.hpp"
@@ -17,14 +16,19 @@ namespace {
 constexpr const char* inspect_help =
     R"(usage: smfit inspect [<option>...] <file or folder>...
 
-Lists the GPU code in objects, programs, libraries, fatbins, cubins, wheels, conda packages,
-tarballs and folders, and gives a verdict for each GPU: cubin, jit, not-guaranteed, partial or none.
+Lists the GPU code in objects, programs, libraries, fatbins, cubins, wheels, conda and Debian
+packages, tarballs and folders, for Linux or Windows. For each GPU it gives the oldest driver and a
+verdict: cubin, jit, not-guaranteed, partial, unknown or none.
 
-  --require <list>     fail unless each file has cubin or jit for these GPUs, such as "8.0 9.0"
+  --require <list>     fail unless each file has cubin or jit for these GPUs, such as "8.0 H100"
   --allow-partial      accept partial as well
+  --no-jit             do not accept jit
+  --strict             fail, and not only warn, if the list's suffixes or PTX are not there
+  --driver <version>   fail unless this driver loads the code, such as 12.4 or 550.54
   --plan <file>        fail unless the files hold what this smfit-plan.json says
   --target <name>      hold them against this target of the plan, which must be there
   --json, --markdown   the form of the output
+  --details            give each file's tables, even in a package with many
   --all-kernels        name every kernel that lacks code, not just a sample
   --cuobjdump <path>   unpacks images if smfit was built without zstd or lz4
 
@@ -56,14 +60,20 @@ std::vector<plan_file::planned_target> plan_of(const std::string& path,
 
 judgement::requirements requirements_of(const options& given) {
   judgement::requirements wanted;
-  if (given.has("--require")) {
-    const parsed_images list = parse_images(join(given.values("--require"), " "));
-    if (!list || list.images.empty()) {
-      throw error("--require: " + (list ? "the list has no entries." : list.error));
+  const char* reading = "--require";
+  try {
+    if (given.has(reading)) {
+      wanted.entries = judgement::read_gpu_list(join(given.values(reading), " "));
     }
-    wanted.gpus = named_gpus(list.images);
-    wanted.later_gpus = std::any_of(list.images.begin(), list.images.end(), serves_later_gpus);
+    reading = "--driver";
+    if (const auto driver = given.value(reading)) {
+      wanted.driver = judgement::read_driver(*driver);
+    }
+  } catch (const error& problem) {
+    throw error(std::string(reading) + ": " + problem.what());
   }
+  wanted.strict = given.has("--strict");
+  wanted.no_jit = given.has("--no-jit");
   wanted.allow_partial = given.has("--allow-partial");
   wanted.every_target = given.has("--target");
   if (const auto path = given.value("--plan")) {
@@ -71,8 +81,10 @@ judgement::requirements requirements_of(const options& given) {
   } else if (wanted.every_target) {
     throw usage_error("--target needs --plan.");
   }
-  if (wanted.allow_partial && !wanted.any()) {
-    throw usage_error("--allow-partial needs --require or --plan.");
+  for (const char* name : {"--allow-partial", "--no-jit", "--strict", "--driver"}) {
+    if (given.has(name) && !wanted.any()) {
+      throw usage_error(std::string(name) + " needs --require or --plan.");
+    }
   }
   return wanted;
 }
@@ -93,6 +105,10 @@ void report_unnamed_kernels(judgement::results& found, bool with_plan) {
 int run_inspect(const std::vector<std::string>& arguments) {
   const options given(arguments, {{"--require", takes::values},
                                   {"--allow-partial"},
+                                  {"--no-jit"},
+                                  {"--strict"},
+                                  {"--driver", takes::value},
+                                  {"--details"},
                                   {"--plan", takes::value},
                                   {"--target", takes::values},
                                   {"--json"},
@@ -106,17 +122,17 @@ int run_inspect(const std::vector<std::string>& arguments) {
   if (given.operands().empty()) {
     throw usage_error("name a file or folder to inspect.");
   }
-  // libarchive gives a member's name in the locale's encoding.
-  std::setlocale(LC_CTYPE, "C.UTF-8");
-
   const judgement::report_settings settings{
       binary::unpacker(given.value("--cuobjdump").value_or("")), wanted.gpus_to_judge(),
-      given.has("--all-kernels")};
+      given.has("--all-kernels"), wanted.depends_on_toolkit(), !wanted.plan};
   judgement::results found;
-  const auto add_report = [&](const std::string& path, const binary::built_file& file) {
-    found.files.push_back(make_report(path, file, settings));
-  };
-  packages::walker files(add_report, found.errors);
+  packages::walker files(
+      [&](const std::string& path, const binary::built_file& file) {
+        const std::string& on_disk = files.on_disk().path;
+        found.files.push_back(make_report(path, file, settings));
+        found.files.back().package_length = path == on_disk ? 0 : on_disk.size();
+      },
+      found.errors, found.unchecked);
   for (const std::string& path : given.operands()) {
     files.read_path(path);
     if (parse_capability(path) && access(path.c_str(), F_OK) != 0) {
@@ -129,7 +145,8 @@ int run_inspect(const std::vector<std::string>& arguments) {
   if (given.has("--json")) {
     print(inspect::as_json(found));
   } else {
-    print(given.has("--markdown") ? inspect::as_markdown(found) : inspect::as_text(found));
+    const bool details = given.has("--details") || given.has("--all-kernels");
+    print((given.has("--markdown") ? inspect::as_markdown : inspect::as_text)(found, details));
   }
   print_findings(found.warnings, "warning: ");
   print_findings(found.failures);

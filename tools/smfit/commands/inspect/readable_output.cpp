@@ -2,22 +2,23 @@
 #include <algorithm>
 
 #include "commands/inspect/output.hpp"
-#include "common/text.hpp"
+#include "common/markdown.hpp"
 
 namespace smfit::inspect {
 namespace {
 
 using namespace judgement;
+using cli::code_span;
 using cli::counted;
+using cli::markdown_table;
 using cli::table;
 
 constexpr const char* image_alignment = "llrr";
 
 table image_table(const file_report& file) {
-  constexpr const char* kinds[] = {"cubin", "PTX", "LTO"};
   table rows{{"image", "kind", "modules", "size"}};
   for (const image_total& total : file.images) {
-    const std::string kind = kinds[static_cast<int>(total.code.kind)];
+    const std::string kind = kind_of(total.code, total.is_tile_ir);
     rows.push_back({to_string(total.code.arch), kind + (total.relocatable ? ", relocatable" : ""),
                     std::to_string(total.modules), cli::byte_size(total.bytes)});
   }
@@ -43,11 +44,33 @@ table gpu_table(const file_report& file) {
   return rows;
 }
 
+// The GPUs that need the same driver share a row.
+table driver_table(const file_report& file) {
+  table rows{{"oldest driver", "why", "for"}};
+  for (const gpu_result& result : file.gpus) {
+    if (result.loads.empty()) {
+      continue;
+    }
+    const std::string name = result.driver ? result.driver->name() : "unknown";
+    const std::string reason = result.driver ? result.driver->reason() : "toolkit unknown";
+    const auto row = std::find_if(rows.begin(), rows.end(), [&](const auto& each) {
+      return each[0] == name && each[1] == reason;
+    });
+    if (row == rows.end()) {
+      rows.push_back({name, reason, name_of(result.gpu)});
+    } else {
+      row->back() += ' ' + name_of(result.gpu);
+    }
+  }
+  return rows;
+}
+
 // The line above a group's kernels. It is empty if the verdicts say all there is.
 std::string gap_sentence(const file_report& file, const module_group& group) {
   std::vector<capability> gpus;
   for (const capability gpu : group.gaps) {
-    if (file.on(gpu).outcome == verdict::partial || contains(group.left_out_of_link, gpu)) {
+    if (!contains(group.planned_gaps, gpu) &&
+        (file.on(gpu).outcome == verdict::partial || contains(group.left_out_of_link, gpu))) {
       gpus.push_back(gpu);
     }
   }
@@ -62,39 +85,13 @@ std::string gap_sentence(const file_report& file, const module_group& group) {
   return text + (group.kernels.empty() ? "." : group.has_more_kernels ? ", such as:" : ":");
 }
 
-// Nothing in a code span is markup, provided that its fence is longer than any run within.
-std::string code_span(std::string_view text) {
-  const std::string safe = cli::printable(text);
-  std::size_t longest = 0;
-  std::size_t run = 0;
-  for (const char letter : safe) {
-    run = letter == '`' ? run + 1 : 0;
-    longest = std::max(longest, run);
-  }
-  const std::string fence(longest + 1, '`');
-  const char* padding = longest > 0 ? " " : "";
-  return fence + padding + safe + padding + fence;
-}
-
-// The cells hold only smfit's own words and numbers.
-std::string markdown_table(const table& rows, std::string_view alignment = "") {
-  std::string text;
-  for (const auto& row : rows) {
-    text += "| " + cli::join(row, " | ") + " |\n";
-    if (&row == rows.data()) {
-      for (std::size_t column = 0; column < row.size(); ++column) {
-        text += column < alignment.size() && alignment[column] == 'r' ? "|--:" : "|---";
-      }
-      text += "|\n";
-    }
-  }
-  return text;
-}
-
 std::string text_of(const file_report& file) {
   std::string text = cli::printable(file.path) + ": " + counted(file.modules, "module") + "\n\n" +
                      cli::text_table(image_table(file), "  ", image_alignment) + '\n' +
                      cli::text_table(gpu_table(file), "  ");
+  if (const table drivers = driver_table(file); drivers.size() > 1) {
+    text += '\n' + cli::text_table(drivers, "  ");
+  }
   std::string details;
   for (const module_group& group : file.groups) {
     if (const std::string sentence = gap_sentence(file, group); !sentence.empty()) {
@@ -105,7 +102,7 @@ std::string text_of(const file_report& file) {
     }
   }
   for (const std::string& note : file.notes) {
-    details += "  " + note + '\n';
+    details += "  " + cli::printable(note) + '\n';
   }
   return details.empty() ? text : text + '\n' + details;
 }
@@ -114,6 +111,9 @@ std::string markdown_of(const file_report& file) {
   std::string text = "### " + code_span(file.path) + ": " + counted(file.modules, "module") +
                      "\n\n" + markdown_table(gpu_table(file)) + '\n' +
                      markdown_table(image_table(file), image_alignment) + '\n';
+  if (const table drivers = driver_table(file); drivers.size() > 1) {
+    text += markdown_table(drivers) + '\n';
+  }
   for (const module_group& group : file.groups) {
     if (const std::string sentence = gap_sentence(file, group); !sentence.empty()) {
       text += sentence + "\n\n";
@@ -123,7 +123,11 @@ std::string markdown_of(const file_report& file) {
     }
   }
   for (const std::string& note : file.notes) {
-    text += note + "\n\n";
+    // A note may quote the carried plan.
+    text +=
+        (file.planned_targets.empty() && note.find('"') == std::string::npos ? note
+                                                                             : code_span(note)) +
+        "\n\n";
   }
   return text;
 }
@@ -137,22 +141,71 @@ std::string markdown_of(const std::string& title, const std::vector<finding>& fi
   return text.empty() ? text : "### " + title + "\n\n" + text + '\n';
 }
 
-}  // namespace
+// A package's files, or one file outside any.
+struct chapter {
+  std::string package;
+  std::vector<const file_report*> files;
 
-std::string as_text(const results& found) {
-  std::string text;
+  std::string title() const { return ": " + counted(files.size(), "file") + " with CUDA code\n\n"; }
+  table summary() const { return summary_table(files, package.size() + 1); }
+  bool is_long() const { return files.size() > 3; }
+};
+
+constexpr const char* summary_alignment = "lrr";
+
+std::vector<chapter> chapters_of(const results& found) {
+  std::vector<chapter> all;
   for (const file_report& file : found.files) {
-    text += (text.empty() ? "" : "\n") + text_of(file);
+    const std::string package = file.path.substr(0, file.package_length);
+    if (all.empty() || package.empty() || package != all.back().package) {
+      all.push_back({package, {}});
+    }
+    all.back().files.push_back(&file);
   }
-  return text;
+  return all;
 }
 
-std::string as_markdown(const results& found) {
+}  // namespace
+
+std::string as_text(const results& found, bool details) {
+  std::vector<std::string> parts;
+  for (const chapter& each : chapters_of(found)) {
+    if (!each.package.empty()) {
+      parts.push_back(cli::printable(each.package) + each.title() +
+                      cli::text_table(each.summary(), "  ", summary_alignment));
+    }
+    if (each.is_long() && !details) {
+      parts.emplace_back("  --details gives each file's tables.\n");
+      continue;
+    }
+    for (const file_report* file : each.files) {
+      parts.push_back(text_of(*file));
+    }
+  }
+  return cli::join(parts, "\n");
+}
+
+std::string as_markdown(const results& found, bool details) {
   std::string text = markdown_of("Not read", found.errors) +
                      markdown_of("Requirements not met", found.failures) +
                      markdown_of("Warnings", found.warnings);
-  for (const file_report& file : found.files) {
-    text += markdown_of(file);
+  for (const chapter& each : chapters_of(found)) {
+    if (!each.package.empty()) {
+      table rows = each.summary();
+      for (auto row = rows.begin() + 1; row != rows.end(); ++row) {
+        // A bar ends a table's cell even in a code span.
+        std::string name;
+        for (const char letter : code_span(row->front())) {
+          name += letter == '|' ? "\\|" : std::string(1, letter);
+        }
+        row->front() = name;
+      }
+      text += "### " + code_span(each.package) + each.title() +
+              markdown_table(rows, summary_alignment) + '\n';
+    }
+    for (const file_report* file : each.files) {
+      text += each.is_long() && !details ? "" : markdown_of(*file);
+    }
   }
   return text;
 }

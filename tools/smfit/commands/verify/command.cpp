@@ -19,7 +19,8 @@ The check that VERIFY runs after a link. To check a file yourself, use `smfit in
 constexpr std::size_t findings_shown = 20;
 
 std::vector<verify::finding> check(const options& given) {
-  const auto plan = plan_file::read_plan_file(*given.value("--plan"));
+  const auto plan = plan_file::read_plan_file(*given.value("--plan"),
+                                              given.value("--configuration").value_or(""));
   const plan_file::planned_target* target = plan_file::find_target(plan, *given.value("--target"));
   if (target == nullptr) {
     throw error("the plan has no such target");
@@ -37,6 +38,7 @@ int run_verify(const std::vector<std::string>& arguments) {
   const options given(arguments, {{"--plan", takes::value},
                                   {"--plan-id", takes::value},
                                   {"--target", takes::value},
+                                  {"--configuration", takes::value},
                                   {"--inputs", takes::value},
                                   {"--cuobjdump", takes::value}});
   if (!given.has("--plan") || !given.has("--target") || !given.has("--inputs") ||

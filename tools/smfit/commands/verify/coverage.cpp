@@ -17,7 +17,13 @@ using judgement::verdict;
 
 constexpr std::size_t kernels_named = 3;
 
-enum class loss : unsigned char { not_in_file, left_out_of_link, other_images, not_guaranteed };
+enum class loss : unsigned char {
+  not_in_file,
+  left_out_of_link,
+  other_images,
+  not_guaranteed,
+  unknown
+};
 
 // A sentence with some of the module's kernels, or with the reason why they are not known.
 std::string kernels_sentence(const binary::fatbin& module, const binary::unpacker& images) {
@@ -37,6 +43,17 @@ std::string kernels_sentence(const binary::fatbin& module, const binary::unpacke
   } catch (const binary::unreadable& problem) {
     return std::string(" Its kernels could not be checked: ") + problem.what() + '.';
   }
+}
+
+std::string unknown_for(const std::vector<capability>& gpus) {
+  return " cannot be checked for " + names_of(gpus) +
+         ": it has an image of a kind that this smfit does not know.";
+}
+
+constexpr const char* unknown_advice = "Update smfit, or remove the option of nvcc that makes it.";
+
+bool may_run(const judgement::module_fit& fit) {
+  return fit.loaded || fit.outcome == verdict::not_guaranteed;
 }
 
 std::string dependency_advice(const input* from, const std::vector<capability>& gpus) {
@@ -64,9 +81,8 @@ class coverage {
     }
     for (const auto& [library, parts] : toolkit_libraries) {
       check_library(*library, [&, &parts = parts](capability gpu) {
-        return std::any_of(parts.begin(), parts.end(), [&](const part* code) {
-          return link_.fit(*code, gpu).outcome != verdict::none;
-        });
+        return std::any_of(parts.begin(), parts.end(),
+                           [&](const part* code) { return may_run(link_.fit(*code, gpu)); });
       });
     }
     for (const input* library : link_.libraries()) {
@@ -112,8 +128,9 @@ class coverage {
       const judgement::module_fit fit = link_.fit(code, gpu);
       if (!code.index) {
         losses[loss::not_in_file].push_back(gpu);
-      } else if (!has_planned_image(code, gpu)) {
-        losses[loss::other_images].push_back(gpu);
+      } else if (fit.outcome == verdict::unknown || !has_planned_image(code, gpu)) {
+        losses[code.module->unknown_entries > 0 ? loss::unknown : loss::other_images].push_back(
+            gpu);
       } else if (fit.left_out_of_link) {
         losses[loss::left_out_of_link].push_back(gpu);
       } else if (!fit.loaded) {
@@ -129,6 +146,9 @@ class coverage {
   }
 
   finding explain(const part& code, loss kind, const std::vector<capability>& gpus) const {
+    if (kind == loss::unknown) {
+      return {true, code.describe() + unknown_for(gpus), unknown_advice};
+    }
     const std::string images = to_string(code.module->codes());
     const bool planned = code.source != nullptr && loaded_image(code.source->images, gpus.front());
     std::string cause = "it is built for " + (images.empty() ? "no GPU" : images);
@@ -163,9 +183,13 @@ class coverage {
         gpus.push_back(gpu);
       }
     }
-    if (!gpus.empty()) {
+    const auto is_unknown = [](const binary::fatbin& module) { return module.unknown_entries > 0; };
+    const std::vector<binary::cuda_module>& modules = library.contents.modules;
+    if (!gpus.empty() && std::any_of(modules.begin(), modules.end(), is_unknown)) {
+      found_.push_back({true, "the library " + library.owner + unknown_for(gpus), unknown_advice});
+    } else if (!gpus.empty()) {
       std::set<image> images;
-      for (const binary::cuda_module& module : library.contents.modules) {
+      for (const binary::cuda_module& module : modules) {
         const std::vector<image> own = module.codes();
         images.insert(own.begin(), own.end());
       }
@@ -191,7 +215,7 @@ class coverage {
       for (std::size_t module = 0; module < library.contents.modules.size(); ++module) {
         if (modules.stands_for_itself(module) && !modules.is_empty(module)) {
           all_empty = false;
-          if (modules.fit(module, gpu).outcome != verdict::none) {
+          if (may_run(modules.fit(module, gpu))) {
             return true;
           }
         }

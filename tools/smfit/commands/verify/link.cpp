@@ -4,7 +4,7 @@
 #include <map>
 
 #include "binary/bytes.hpp"
-#include "binary/wrappers.hpp"
+#include "binary/host_file.hpp"
 #include "common/text.hpp"
 
 namespace smfit::verify {
@@ -211,18 +211,14 @@ void link::find_origins() {
 void link::follow_linker(const binary::elf_file& elf) {
   is_linked_ = true;
   // Whole and relocatable modules are in different sections, so only the wrappers have one order.
-  std::map<std::uint64_t, std::size_t> turns;
-  for (const auto address : wrapped_addresses(elf, binary::wrapper_kind::source_file)) {
-    for (const char* name : {".nv_fatbin", "__nv_relfatbin"}) {
-      const binary::elf_section* section = elf.find(name);
-      if (section != nullptr && address - section->sh_addr < section->sh_size) {
-        turns.emplace(address - section->sh_addr + section->sh_offset, turns.size());
-      }
+  std::map<const char*, std::size_t> turns;
+  for (const binary::wrapper& each : binary::read_elf_host(elf).wrappers) {
+    if (each.kind == binary::wrapper_kind::source_file) {
+      turns.emplace(each.target.data(), turns.size());
     }
   }
   const auto turn_of = [&](const part& code) {
-    const char* start = code.index ? file_.modules[*code.index].bytes.data() : elf.bytes().data();
-    const auto turn = turns.find(static_cast<std::uint64_t>(start - elf.bytes().data()));
+    const auto turn = turns.find(code.index ? file_.modules[*code.index].bytes.data() : nullptr);
     return turn != turns.end() ? turn->second : turns.size();
   };
   std::stable_sort(parts_.begin(), parts_.end(),

@@ -51,7 +51,7 @@ struct part {
 
 class link {
  public:
-  // `listing` is the file that detail/verify.cmake writes. Throws cli::error.
+  // `listing` is the file that emit/verify.cmake writes. Throws cli::error.
   link(const std::string& listing, const std::vector<plan_file::planned_target>& plan,
        const plan_file::planned_target& target, const binary::unpacker& images);
 

@@ -40,7 +40,7 @@ std::vector<image> images_of(const part& code) {
 
 bool have_same_images(const part& a, const part& b) {
   return a.source != nullptr && b.source != nullptr
-             ? a.source->images == b.source->images
+             ? a.source->stands_for == b.source->stands_for
              : plan_file::matching_form(a.module->codes()) ==
                    plan_file::matching_form(b.module->codes());
 }
@@ -157,7 +157,8 @@ std::vector<finding> find_shared_launchers(link& linked) {
   std::vector<const part*> objects;
   for (const part& code : linked.parts()) {
     const bool is_known = code.from != nullptr && !code.from->is_toolkit_library();
-    if (is_known && code.index && code.module->role != binary::module_role::linked) {
+    if (is_known && code.index && code.module->role != binary::module_role::linked &&
+        !code.module->has_tile_code) {
       objects.push_back(&code);
     }
   }

@@ -1,0 +1,27 @@
+// Two compile databases and an options file, with a zero byte between them.
+#include <cstddef>
+
+#include "commands/diff/builds.hpp"
+#include "common/command.hpp"
+#include "compile_db/words.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace smfit::compile_db;
+  std::vector<std::string> parts = split_at({data, size}, {"\0", 1});
+  parts.resize(3);
+  surroundings outside;
+  outside.read_file = [&](const std::string&) { return parts[2]; };
+  outside.ask_compiler = [](const compile&, const std::string&) {
+    return smfit::parse_images("75").images;
+  };
+  try {
+    const auto found = smfit::diff::compare_builds(parse_database(parts[0], outside),
+                                                   parse_database(parts[1], outside), std::nullopt);
+    as_text(found);
+    as_markdown(found);
+    as_json(found);
+  } catch (const smfit::cli::error&) {
+    return 0;
+  }
+  return 0;
+}

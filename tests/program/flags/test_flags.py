@@ -1,0 +1,159 @@
+"""smfit flags, with real toolkits."""
+
+import json
+import shutil
+
+import pytest
+
+from devtools import locate
+from support.inspection import gencode
+from support.program import program
+from support.tools import ROOT, cases, cmake_program, nvcc_program, run
+
+pytestmark = pytest.mark.build
+
+
+def home(cuda):
+    return str(nvcc_program(cuda).parents[1])
+
+
+def flags(*arguments, cmake="oldest", **env):
+    start = {"SMFIT_CMAKE": str(cmake_program(cmake)), "CUDA_HOME": "", "CUDA_PATH": ""}
+    start["PATH"] = f"{nvcc_program('13.0').parent}:{locate.search_path()}"
+    return run(program(), "flags", *arguments, env=start | env)
+
+
+def printed(result):
+    """The words of standard output, which must be one line."""
+    assert result.status == 0, result.err
+    (line,) = result.out.splitlines()
+    return sorted(line.replace("--generate-code", "-gencode").split(" "))
+
+
+def of(images):
+    return sorted(gencode(images))
+
+
+@pytest.mark.parametrize("cmake_release", ["oldest", "newest"])
+@pytest.mark.parametrize(
+    ("arguments", "images"),
+    [
+        (["--gpus", "8.6 9.0+PTX"], "8.6 9.0 9.0-virtual"),
+        (["--gpus=H100,sm_80", "--archs=9.0a"], "9.0a"),
+        (["--gpus", "8.6;10.0", "--archs", "8.0+PTX;9.0a"], "8.0 10.0(8.0)"),
+        # The request's PTX stays with the fallback, also where the others serve every named GPU.
+        (["--gpus", "9.0 12.0+PTX", "--fallback-for", "9.0a"], "12.0 12.0-virtual"),
+        (["--gpus", "9.0+PTX", "--archs", "8.0+PTX", "--fallback-for", "9.0a"], "8.0-virtual"),
+        (["--gpus", "8.0 9.0 10.0", "--fallback-for", "9.0a", "--fallback-for", "10.0f"], "8.0"),
+    ],
+)
+def test_the_flags(arguments, images, cmake_release):
+    assert printed(flags(*arguments, cmake=cmake_release)) == of(images)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        (["--gpus", "8.0", "--archs", "9.0a"], "written for no requested GPU"),
+        (["--gpus", "9.0", "--fallback-for", "9.0a"], "fallback for"),
+        (["--gpus", "9.0", "--archs", "6.0"], "can build none"),
+    ],
+)
+def test_no_image_is_status_1_with_the_reason(arguments, reason):
+    result = flags(*arguments)
+    assert (result.status, result.out) == (1, "")
+    assert reason in result.err
+
+    result = flags(*arguments, "--json")
+    answer = json.loads(result.out)
+    assert (result.status, answer["flags"], answer["kernel"]["built"]) == (1, [], False)
+    assert reason in answer["kernel"]["reason"]
+
+
+@pytest.mark.parametrize("name", ["SMFIT_GPUS", "CUDAARCHS", "TORCH_CUDA_ARCH_LIST"])
+@pytest.mark.parametrize("arguments", [[], ["--gpus", ""]], ids=["missing", "empty"])
+def test_the_request_comes_from_the_environment(name, arguments):
+    assert printed(flags(*arguments, **{name: "86-real"}).ok()) == of("8.6")
+
+
+def test_notes_and_warnings_go_to_standard_error():
+    result = flags("--gpus", "7.0 8.6", TORCH_CUDA_ARCH_LIST="9.0", SMFIT_SKIP_UNSUPPORTED="ON")
+    assert printed(result) == of("8.6")
+    assert "--gpus comes first" in result.err
+    assert "smfit: warning: --gpus asks for 7.0" in result.err
+    assert all(line.startswith(("smfit: ", "       ")) for line in result.err.splitlines())
+
+
+def test_settings_come_from_the_environment():
+    settings = {"SMFIT_ALLOW_JIT": "ON", "SMFIT_NVCC_THREADS": "2"}
+    result = flags("--gpus", "9.0", "--archs", "8.0+PTX", **settings)
+    assert printed(result) == ["--threads=2", *of("8.0-virtual")]
+
+
+@pytest.mark.parametrize(
+    ("option", "variables", "release"),
+    [
+        (None, {}, "13.0"),
+        (None, {"CUDA_PATH": "12.4"}, "12.4"),
+        (None, {"CUDA_HOME": "12.9", "CUDA_PATH": "12.4"}, "12.9"),
+        (None, {"CUDACXX": "12.4", "CUDA_HOME": "12.9"}, "12.4"),
+        ("12.9", {"CUDACXX": "12.4", "CUDA_HOME": "12.4"}, "12.9"),
+    ],
+)
+def test_which_compiler_is_asked(option, variables, release):
+    env = {name: home(cuda) + "/bin/nvcc" * (name == "CUDACXX") for name, cuda in variables.items()}
+    arguments = ["--nvcc", nvcc_program(option)] if option else []
+    result = flags("--json", "--gpus", "9.0", *arguments, **env).ok()
+    assert json.loads(result.out)["nvcc"].startswith(release)
+
+
+@pytest.mark.matrix
+def test_the_compiler_of_cuda_home_takes_the_flags(tmp_path):
+    words = printed(flags("--gpus", "10.0", "--archs", "10.0f", CUDA_HOME=home("12.8")))
+    assert words == of("10.0a")
+    run(nvcc_program("12.8"), "--dryrun", "-c", "a.cu", *words).warns("sm_100a")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env", "said"),
+    [
+        (["--archs", "9.0.a"], {}, '"9.0.a" in --archs is not a GPU architecture'),
+        (["--archs", ""], {}, "--archs"),
+        (["--archs", "9.0a;REQUIRED"], {}, '"REQUIRED" in --archs'),
+        (["--archs", '${x}" ]] #'], {}, "in --archs is not"),
+        (["--fallback-for", "hopper_kernel"], {}, "in --fallback-for is not"),
+        (["--fallback-for", " "], {}, "--fallback-for"),
+        (["--gpus", "7.0"], {}, "--gpus asks for 7.0"),
+        (["--archs", "8.0", "9.0"], {}, "Put a list in quotes"),
+        (["--nvcc", "/no/nvcc"], {}, '"/no/nvcc" (from --nvcc)'),
+        (["--nvcc", ""], {}, "--nvcc"),
+        ([], {"CUDA_HOME": "/no"}, '"/no/bin/nvcc" (from CUDA_HOME)'),
+        ([], {"SMFIT_CMAKE": "/no/cmake"}, '"/no/cmake" has failed'),
+    ],
+)
+def test_bad_input(arguments, env, said):
+    result = flags(*arguments, **env)
+    assert (result.status, result.out) == (2, "")
+    assert said in result.err
+    assert "CMake Error" not in result.err
+
+
+def test_an_install_has_what_it_needs(tmp_path):
+    (tmp_path / "bin").mkdir()
+    installed = shutil.copy(program(), tmp_path / "bin")
+    command = [installed, "flags", "--nvcc", nvcc_program("13.0"), "--gpus", "9.0"]
+    run(*command).fails("Install all of smfit")
+    for part in ("cmake", "include"):
+        shutil.copytree(ROOT / part, tmp_path / "share/smfit" / part)
+    assert printed(run(*command, env={"SMFIT_CMAKE": str(cmake_program("any"))})) == of("9.0")
+
+
+def test_version_1_of_the_json():
+    arguments = ["--gpus", "8.6 9.0 12.0+PTX", "--archs", "8.0+PTX", "--fallback-for", "9.0a"]
+    answer, pinned = json.loads(flags("--json", *arguments).out), cases("flags-version-1.json")
+    assert answer["nvcc"].startswith("13.0.")
+    for name in ("version", "flags"):
+        assert answer[name] == pinned[name]
+    for name in ("request", "kernel"):
+        assert answer[name].items() >= pinned[name].items()
+    assert answer["flags"] == flags(*arguments).out.split()

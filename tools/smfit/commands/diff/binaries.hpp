@@ -1,0 +1,66 @@
+// The difference between two built files, folders or packages, and its three forms.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "judgement/kernel_sizes.hpp"
+#include "judgement/report.hpp"
+
+namespace smfit::diff {
+
+struct library {
+  // Below the argument that it was found in. Empty if it is that argument.
+  std::string name;
+  judgement::file_report report;
+  judgement::kernel_sizes kernels;
+};
+
+// Each is also judged for `gpus`. Throws cli::error if any of it cannot be read, as the comparison
+// could miss a loss.
+std::vector<library> read_libraries(const std::string& path, const std::vector<capability>& gpus,
+                                    std::vector<std::string>& warnings);
+
+struct verdict_change {
+  capability gpu;
+  // lost, gained, to-ptx, to-cubin, newer-driver or older-driver
+  const char* kind;
+  judgement::gpu_result before;
+  judgement::gpu_result after;
+};
+
+struct kernel_growth {
+  std::string name;
+  // In the cubin where it is largest. A new kernel had 0.
+  std::uint64_t before = 0;
+  std::uint64_t after = 0;
+};
+
+struct library_difference {
+  // A path is empty on the side that lacks the file.
+  std::string before;
+  std::string after;
+  std::uint64_t bytes_before = 0;
+  std::uint64_t bytes_after = 0;
+  std::vector<verdict_change> gpus;
+  // Those that grew most.
+  std::vector<kernel_growth> kernels;
+};
+
+struct binary_difference {
+  std::vector<library_difference> files;
+  std::vector<capability> lost;
+  std::optional<std::vector<capability>> only_gpus;
+  std::vector<std::string> warnings;
+};
+
+binary_difference compare_libraries(const std::vector<library>& before,
+                                    const std::vector<library>& after,
+                                    const std::optional<std::vector<capability>>& only_gpus);
+
+std::string as_text(const binary_difference& found, bool is_markdown);
+std::string as_json(const binary_difference& found);
+
+}  // namespace smfit::diff

@@ -1,0 +1,81 @@
+// A row for each file, for a package or folder with several.
+#include <algorithm>
+
+#include "commands/inspect/output.hpp"
+
+namespace smfit::inspect {
+namespace {
+
+using namespace judgement;
+
+// Runs of the GPUs with such a verdict, as "7.5-9.0 12.0+". Tegra parts would break up every run,
+// so one is named only if a cubin is its own.
+std::string gpu_runs(const file_report& file, verdict wanted) {
+  std::vector<std::string> runs;
+  std::vector<std::string> tegra;
+  std::string first;
+  bool in_run = false;
+  for (const gpu_result& result : file.gpus) {
+    const std::string name = name_of(result.gpu);
+    if (is_tegra(result.gpu)) {
+      const auto is_own = [](const image& code) { return is_tegra(code.arch.gpu); };
+      if (result.outcome == wanted &&
+          std::any_of(result.loads.begin(), result.loads.end(), is_own)) {
+        tegra.push_back(name);
+      }
+    } else if (result.outcome != wanted) {
+      in_run = false;
+    } else if (in_run) {
+      runs.back() = first + (result.gpu == later_gpus ? "+" : '-' + name);
+    } else {
+      runs.push_back(first = name);
+      in_run = true;
+    }
+  }
+  runs.insert(runs.end(), tegra.begin(), tegra.end());
+  return cli::join(runs, " ");
+}
+
+// The newest that any GPU with cubins needs, or any with PTX.
+std::string driver_cell(const file_report& file, bool jit) {
+  std::optional<driver_need> need;
+  for (const gpu_result& result : file.gpus) {
+    if (!result.loads.empty() && result.loads_ptx() == jit) {
+      if (!result.driver) {
+        return "?";
+      }
+      need = need.value_or(*result.driver);
+      need->raise_to(*result.driver);
+    }
+  }
+  return need ? need->name() : "";
+}
+
+}  // namespace
+
+cli::table summary_table(const std::vector<const file_report*>& files, std::size_t path_start) {
+  cli::table rows{{"file", "modules", "GPU code", "cubin", "jit", "partial", "unknown", "driver",
+                   "driver for jit"}};
+  for (const file_report* file : files) {
+    std::uint64_t bytes = 0;
+    for (const image_total& total : file->images) {
+      bytes += total.bytes;
+    }
+    rows.push_back({file->path.substr(path_start), std::to_string(file->modules),
+                    cli::byte_size(bytes), gpu_runs(*file, verdict::cubin),
+                    gpu_runs(*file, verdict::jit), gpu_runs(*file, verdict::partial),
+                    gpu_runs(*file, verdict::unknown), driver_cell(*file, false),
+                    driver_cell(*file, true)});
+  }
+  for (std::size_t column = rows.front().size(); column-- > 0;) {
+    if (std::all_of(rows.begin() + 1, rows.end(),
+                    [column](const auto& row) { return row[column].empty(); })) {
+      for (auto& row : rows) {
+        row.erase(row.begin() + static_cast<std::ptrdiff_t>(column));
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace smfit::inspect

@@ -1,0 +1,95 @@
+#include <algorithm>
+
+#include "binary/demangle.hpp"
+#include "commands/measure/output.hpp"
+#include "common/json_list.hpp"
+#include "common/page.hpp"
+
+namespace smfit::measure {
+namespace {
+
+using basis = verdict::basis;
+
+const char* basis_word(basis how) {
+  switch (how) {
+    case basis::compared:
+      return "compared";
+    case basis::unchanged:
+      return "unchanged";
+    case basis::not_covered:
+      return "not covered";
+    default:
+      return "nothing to compare";
+  }
+}
+
+std::string problem_as_json(const problem& found) {
+  const auto name_if = [&found](bool is_kernel) {
+    return found.difference && found.difference->is_kernel == is_kernel
+               ? cli::json_string(binary::demangle(found.difference->name))
+               : "null";
+  };
+  return R"({"gpu": )" + (found.gpu ? '"' + to_string(*found.gpu) + '"' : "null") +
+         R"(, "kernel": )" + name_if(true) + R"(, "symbol": )" + name_if(false) +
+         R"(, "message": )" + cli::json_string(found.message) + R"(, "error": )" +
+         (found.compiler_output.empty() ? "null" : cli::json_string(found.compiler_output)) + '}';
+}
+
+std::string check_as_json(const std::vector<source>& sources,
+                          const std::vector<verdict>& verdicts) {
+  const auto spell = [&](const source& file) {
+    const verdict& found = verdicts[static_cast<std::size_t>(&file - sources.data())];
+    return R"({"source": )" + cli::json_string(file.name) + R"(, "target": )" +
+           (file.target.empty() ? "null" : cli::json_string(file.target)) + R"(, "status": ")" +
+           basis_word(found.how) + R"(", "problems": )" +
+           cli::json_list(found.problems, problem_as_json) + '}';
+  };
+  return "{\n  \"version\": 1,\n  \"sources\": " + cli::json_list(sources, spell, "    ") + "\n}\n";
+}
+
+void add_problem(cli::page& out, const std::string& label, const problem& found) {
+  std::string line = out.name(label) + ": " + found.message;
+  if (found.difference) {
+    line += std::string(found.difference->is_kernel ? ", first in the kernel " : ", first in ") +
+            out.name(binary::demangle(found.difference->name));
+  }
+  out.add_item(line + (found.compiler_output.empty() ? '.' : ':'));
+  if (!found.compiler_output.empty()) {
+    out.add_code(found.compiler_output);
+  }
+}
+
+std::string tally_of(const std::vector<verdict>& verdicts) {
+  std::vector<std::string> parts;
+  for (const basis how :
+       {basis::compared, basis::unchanged, basis::nothing_to_compare, basis::not_covered}) {
+    const auto count = std::count_if(verdicts.begin(), verdicts.end(),
+                                     [how](const verdict& found) { return found.how == how; });
+    if (count > 0) {
+      parts.push_back(std::to_string(count) + (how == basis::nothing_to_compare ? " with " : " ") +
+                      basis_word(how) + (how == basis::not_covered ? " and so built in full" : ""));
+    }
+  }
+  return cli::counted(verdicts.size(), "source") + ": " + cli::join(parts, ", ") + '.';
+}
+
+}  // namespace
+
+std::string check_as(format form, const std::vector<source>& sources,
+                     const std::vector<verdict>& verdicts, const std::string& advice) {
+  if (form == format::json) {
+    return check_as_json(sources, verdicts);
+  }
+  cli::page out(form == format::markdown);
+  const std::vector<std::string> labels = labels_of(sources);
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    for (const problem& found : verdicts[at].problems) {
+      add_problem(out, labels[at], found);
+    }
+  }
+  out.add_paragraph(tally_of(verdicts) + ' ' +
+                    (out.text().empty() ? "No GPU loses code." : advice));
+  return out.text();
+}
+
+}  // namespace smfit::measure

@@ -1,0 +1,102 @@
+#include "commands/measure/lost_code.hpp"
+
+#include "commands/measure/text_files.hpp"
+#include "common/json.hpp"
+#include "common/sorted.hpp"
+
+namespace smfit::measure {
+namespace {
+
+std::optional<problem> lost_on(capability gpu, architecture own, architecture loaded,
+                               probe& asked) {
+  const std::string message = to_string(gpu) + " runs the " + to_string(loaded) +
+                              " pass, and the source has other code for " + to_string(own);
+  const ptx::program& runs = asked.program(loaded);
+  try {
+    const auto found = ptx::first_difference(asked.program(own, loaded), runs);
+    return found ? std::optional(problem{gpu, found, message, ""}) : std::nullopt;
+  } catch (const compile_failure&) {
+    // The older compiler refuses the code for that GPU. It is lost, unless the GPU's own does too.
+    try {
+      asked.program(own);
+      return problem{gpu, {}, message, ""};
+    } catch (const compile_failure&) {
+      return std::nullopt;
+    }
+  }
+}
+
+}  // namespace
+
+lost_code_finder::lost_code_finder(const compile_db::database& build,
+                                   const std::vector<source>& sources) {
+  for (const source& file : sources) {
+    images_.insert(images_.end(), file.images.begin(), file.images.end());
+  }
+  images_ = cli::sorted(images_);
+
+  const std::string path = build.build_folder + "/smfit-plan.json";
+  if (!file_exists(path)) {
+    return;
+  }
+  const auto add = [this](const std::string& target, const cli::json& part) {
+    for (const cli::json& file : part["sources"].array()) {
+      std::vector<capability>& gpus = served_[{target, file.string()}];
+      for (const cli::json& served : part["serves"].fields()) {
+        if (const auto gpu = parse_capability(served.name())) {
+          gpus.push_back(*gpu);
+        }
+      }
+    }
+  };
+  const std::string text = read_text(path);
+  try {
+    const cli::json plan = cli::json::parse(text);
+    for (const cli::json& target : plan["targets"].array()) {
+      add(target["name"].string(), target["others"]);
+      for (const cli::json& kernel : target["kernels"].array()) {
+        add(target["name"].string(), kernel);
+      }
+    }
+  } catch (const cli::error& failure) {
+    throw cli::error(path + ": " + failure.what());
+  }
+}
+
+// Without a plan, the build is for every GPU that any of its sources names.
+std::vector<capability> lost_code_finder::gpus_of(const source& file) const {
+  const auto planned = served_.find({file.target, file.path});
+  return planned != served_.end() ? cli::sorted(planned->second) : named_gpus(images_);
+}
+
+// With the most specific suffix that the build uses for that GPU.
+architecture lost_code_finder::own_pass(capability gpu, architecture loaded) const {
+  architecture own{gpu, loaded.suffix};
+  for (const image& code : images_) {
+    if (present_number(code.arch.gpu) == gpu && (own.gpu != code.arch.gpu || own < code.arch)) {
+      own = code.arch;
+    }
+  }
+  return own;
+}
+
+verdict lost_code_finder::check(const source& file, probe& asked) const {
+  verdict found;
+  try {
+    for (const capability gpu : gpus_of(file)) {
+      const std::optional<image> loaded = loaded_image(file.images, gpu);
+      if (loaded && loaded->source < own_pass(gpu, loaded->source)) {
+        found.how = verdict::basis::compared;
+        if (auto lost = lost_on(gpu, own_pass(gpu, loaded->source), loaded->source, asked)) {
+          found.problems.push_back(std::move(*lost));
+        }
+      }
+    }
+  } catch (const compile_failure& failure) {
+    found.problems.push_back(
+        {{}, {}, "it does not compile, so it cannot be checked", failure.what()});
+  }
+  return found;
+}
+
+}  // namespace smfit::measure

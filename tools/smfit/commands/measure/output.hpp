@@ -1,0 +1,23 @@
+// A measurement or a check, in words, Markdown or JSON. See docs/measure.md.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands/measure/sources.hpp"
+#include "commands/measure/survey.hpp"
+#include "commands/measure/verdict.hpp"
+
+namespace smfit::measure {
+
+enum class format : unsigned char { text, markdown, json };
+
+// `measured` is the file for the declarations to name, as source_name() gives it.
+std::string measurement_as(format form, const std::vector<source>& sources,
+                           const std::vector<survey>& surveys, const std::string& measured);
+
+// `advice` is one sentence, for where there are problems.
+std::string check_as(format form, const std::vector<source>& sources,
+                     const std::vector<verdict>& verdicts, const std::string& advice);
+
+}  // namespace smfit::measure

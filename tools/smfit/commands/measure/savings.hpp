@@ -1,0 +1,44 @@
+// What a measurement saves.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "commands/measure/survey.hpp"
+#include "common/sorted.hpp"
+
+namespace smfit::measure {
+
+struct build_work {
+  std::size_t passes = 0;
+  std::size_t images = 0;
+  // An estimate, of which only ratios have a meaning.
+  double time = 0;
+
+  void add(const std::vector<image>& listed, double seconds_a_pass) {
+    // Against a pass, as measured on ggml.
+    constexpr double cost_of_host_code = 0.6;
+    constexpr double cost_of_cubin = 0.4;
+    const std::size_t own_passes = compile_db::passes_of(listed).size();
+    double cost = cost_of_host_code + static_cast<double>(own_passes);
+    for (const image& code : cli::sorted(listed)) {
+      cost += code.kind == image_kind::cubin ? cost_of_cubin : 0;
+      ++images;
+    }
+    passes += own_passes;
+    time += cost * seconds_a_pass;
+  }
+};
+
+struct savings {
+  build_work before;
+  build_work after;
+
+  void add(const survey& found) {
+    before.add(found.outcome.images, found.cpu_seconds);
+    after.add(found.outcome.merged, found.cpu_seconds);
+  }
+  double time_ratio() const { return before.time > 0 ? after.time / before.time : 1; }
+};
+
+}  // namespace smfit::measure

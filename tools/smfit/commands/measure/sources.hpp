@@ -1,0 +1,39 @@
+// A build's CUDA sources, as they would be compiled without MEASURED.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile_db/database.hpp"
+
+namespace smfit::measure {
+
+// A file as one target compiles it.
+struct source {
+  std::string path;
+  // As messages name it.
+  std::string name;
+  std::string target;
+  // Before any merging.
+  std::vector<image> images;
+  // One for each configuration. Their words write no files, and have none of the plan's macros.
+  std::vector<compile_db::compile> compiles;
+  bool is_relocatable = false;
+  // Whether smfit planned it, so that its prelude checks the architectures.
+  bool is_planned = false;
+  // The compiler's release, such as "13.0", and all that it says of its version.
+  std::string toolkit;
+  std::string compiler_version;
+
+  std::vector<architecture> passes() const { return compile_db::passes_of(images); }
+};
+
+// Sorted by name. It asks each compiler for its version. Throws cli::error.
+std::vector<source> sources_of(const compile_db::database& build,
+                               const std::optional<std::string>& only_target);
+
+// The names, with the target where a file is in several.
+std::vector<std::string> labels_of(const std::vector<source>& sources);
+
+}  // namespace smfit::measure

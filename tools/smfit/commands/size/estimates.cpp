@@ -1,0 +1,89 @@
+#include "commands/size/estimates.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#ifdef SMFIT_HAS_ZLIB
+#include <zlib.h>
+#endif
+#ifdef SMFIT_HAS_ZSTD
+#include <zstd.h>
+#endif
+
+namespace smfit::size {
+namespace {
+
+// The mean of `ratio_at(image, offset)` over places at even steps through all stored bytes, so that
+// a large image counts for more. `ratio_at` also says up to which offset its answer holds.
+template <class RatioAt>
+double sampled_mean(const stored_images& images, std::uint64_t places, const RatioAt& ratio_at) {
+  std::uint64_t total = 0;
+  for (const binary::stored_image* stored : images) {
+    total += stored->stored_size();
+  }
+  const std::uint64_t step = (total / places) + 1;
+  double sum = 0;
+  std::uint64_t count = 0;
+  std::uint64_t place = step / 2;
+  for (const binary::stored_image* stored : images) {
+    std::pair<double, std::uint64_t> answer{1, 0};
+    for (; place < stored->stored_size(); place += step, ++count) {
+      answer = place < answer.second ? answer : ratio_at(*stored, place);
+      sum += answer.first;
+    }
+    place -= stored->stored_size();
+  }
+  return count > 0 ? sum / static_cast<double>(count) : 1;
+}
+
+[[maybe_unused]] double share(std::size_t part, std::size_t whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 1;
+}
+
+}  // namespace
+
+std::optional<double> zipped_ratio([[maybe_unused]] const stored_images& images) {
+#ifdef SMFIT_HAS_ZLIB
+  // Several times deflate's window.
+  constexpr std::size_t block = std::size_t{128} << 10;
+  constexpr std::uint64_t places = 32;
+  std::vector<Bytef> packed(compressBound(block));
+  return sampled_mean(images, places, [&](const binary::stored_image& stored, std::uint64_t at) {
+    const std::string_view part = stored.payload.substr(at - (at % block), block);
+    uLongf size = packed.size();
+    compress(packed.data(), &size, reinterpret_cast<const Bytef*>(part.begin()), part.size());
+    return std::pair(std::min(1.0, share(size, part.size())), at - (at % block) + block);
+  });
+#else
+  return std::nullopt;
+#endif
+}
+
+std::optional<double> compressed_ratio([[maybe_unused]] const stored_images& images,
+                                       [[maybe_unused]] binary::image_reader& reader) {
+#ifdef SMFIT_HAS_ZSTD
+  // nvcc's mode `size` gives about what this level does, on CUDA 12.8 to 13.2.
+  constexpr int level = 17;
+  constexpr std::size_t block = std::size_t{2} << 20;
+  constexpr std::uint64_t places = 6;
+  return sampled_mean(images, places, [&](const binary::stored_image& stored, std::uint64_t at) {
+    // zstd in a quicker mode cannot be told from zstd in this one.
+    if (stored.packed == binary::packing::zstd || !binary::unpacker::can_open_alone(stored)) {
+      return std::pair(1.0, stored.stored_size());
+    }
+    const std::string_view whole = reader.open(stored);
+    const double scale = share(whole.size(), stored.stored_size());
+    const auto start = static_cast<std::size_t>(static_cast<double>(at) * scale) / block * block;
+    const std::string_view part = whole.substr(std::min(start, whole.size()), block);
+    std::vector<char> packed(ZSTD_compressBound(part.size()));
+    const std::size_t size =
+        ZSTD_compress(packed.data(), packed.size(), part.begin(), part.size(), level);
+    return std::pair(std::min(1.0, share(size, part.size()) * scale),
+                     static_cast<std::uint64_t>(static_cast<double>(start + block) / scale));
+  });
+#else
+  return std::nullopt;
+#endif
+}
+
+}  // namespace smfit::size

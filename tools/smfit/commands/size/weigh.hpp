@@ -1,0 +1,82 @@
+// Where the bytes of one built file go. It outlives the file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "binary/modules.hpp"
+#include "binary/unpacker.hpp"
+#include "common/finding.hpp"
+
+namespace smfit::size {
+
+struct image_weight {
+  image code;
+  bool relocatable = false;
+  bool is_tile_ir = false;
+  std::size_t count = 0;
+  std::uint64_t bytes = 0;
+  // Estimates, in a zip as it is, and compressed by nvcc. They are absent without their library.
+  std::optional<std::uint64_t> zipped;
+  std::optional<std::uint64_t> compressed;
+};
+
+struct twin_weight {
+  architecture arch;
+  architecture same_as;
+  std::size_t modules = 0;
+  // All that have a cubin for `arch`.
+  std::size_t of_modules = 0;
+  std::uint64_t bytes = 0;
+};
+
+struct kernel_weight {
+  std::string name;
+  std::uint64_t bytes = 0;
+  // The instances of a template, or else the copies in all cubins.
+  std::size_t count = 0;
+};
+
+struct saving {
+  std::string setting;
+  std::uint64_t bytes = 0;
+  std::optional<std::uint64_t> zipped;
+  std::string condition;
+};
+
+struct file_weight {
+  std::string path;
+  std::uint64_t bytes = 0;
+  std::uint64_t gpu_bytes = 0;
+  // Unpacked.
+  std::uint64_t machine_code = 0;
+  std::uint64_t repeated_code = 0;
+  std::vector<image_weight> images;
+  std::vector<twin_weight> twins;
+  // The largest of each, first.
+  std::vector<kernel_weight> templates;
+  std::vector<kernel_weight> kernels;
+  std::vector<kernel_weight> repeated;
+  std::vector<saving> savings;
+};
+
+// `done_with` gets each module's bytes once they are read. Throws binary::unreadable.
+file_weight weigh(const std::string& path, const binary::built_file& file,
+                  const binary::unpacker& tools, std::size_t top,
+                  const std::function<void(std::string_view)>& done_with);
+
+struct weights {
+  std::vector<file_weight> files;
+  std::vector<cli::finding> errors;
+  std::vector<cli::finding> unchecked;
+  std::vector<cli::finding> failures;
+};
+
+std::string as_text(const weights& found, bool is_markdown);
+std::string as_json(const weights& found);
+
+}  // namespace smfit::size

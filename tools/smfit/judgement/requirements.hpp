@@ -1,0 +1,39 @@
+// What a user asks of a built file.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "judgement/driver.hpp"
+#include "plan_file/plan.hpp"
+
+namespace smfit::judgement {
+
+struct requirements {
+  // Those of --require.
+  std::vector<image> entries;
+  bool allow_partial = false;
+  // An entry's suffix and PTX are required too, and not only warned of.
+  bool strict = false;
+  bool no_jit = false;
+  std::optional<named_driver> driver;
+  std::optional<std::vector<plan_file::planned_target>> plan;
+  // Otherwise a target is held to the plan only if the files have some of it.
+  bool every_target = false;
+
+  bool any() const { return !entries.empty() || plan; }
+  // Those that the reports must have a verdict for.
+  std::vector<capability> gpus_to_judge() const;
+  bool depends_on_toolkit() const;
+};
+
+// The GPUs that entries name for a file from this toolkit. A family has only the members that the
+// toolkit builds for, as it has in a request.
+std::vector<capability> gpus_named(const std::vector<image>& entries,
+                                   const std::optional<version>& toolkit);
+
+// A list in any numeric spelling, and with products such as H100. Throws cli::error.
+std::vector<image> read_gpu_list(std::string_view list);
+
+}  // namespace smfit::judgement

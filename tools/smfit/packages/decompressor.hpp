@@ -1,0 +1,31 @@
+// The bytes of a gzip, bzip2, xz, zstd or lz4 file, with its checksums tested.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+
+namespace smfit::packages {
+
+bool is_compressed(std::string_view start);
+
+// False for gzip in a program without zlib.
+bool tests_checksum_of(std::string_view start);
+
+class decompressor {
+ public:
+  // Needs libarchive. Failures are thrown as `unreadable`.
+  static std::unique_ptr<decompressor> open(std::string_view bytes);
+
+  decompressor() = default;
+  decompressor(const decompressor&) = delete;
+  decompressor& operator=(const decompressor&) = delete;
+  virtual ~decompressor() = default;
+
+  // Gives 0 only at the end.
+  virtual std::size_t read(char* buffer, std::size_t size) = 0;
+  // Of the compressed bytes.
+  virtual std::size_t consumed() const = 0;
+};
+
+}  // namespace smfit::packages

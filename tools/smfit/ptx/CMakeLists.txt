@@ -1,0 +1,8 @@
+_smfit_program_sources(
+  canonical.cpp
+  effects.cpp
+  invariants.cpp
+  module.cpp
+  program.cpp
+  tokens.cpp
+)
