@@ -1,0 +1,1 @@
+../../torch_extension/src/launchers.hpp

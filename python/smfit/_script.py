@@ -1,0 +1,102 @@
+"""Writes extensions as CMake code, for cmake/smfit/scripts/collect_extensions.cmake."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from smfit._declarations import Call, absolute, calls_of
+from smfit._paths import Error
+
+if TYPE_CHECKING:
+    from setuptools import Extension
+
+# A CMake list gives these a meaning, so in a flag they travel as private characters of Unicode.
+_SPECIAL = "[];\\"
+_PRIVATE = "\ue000\ue001\ue002\ue003"
+
+
+def unmasked(text: str) -> str:
+    return text.translate(str.maketrans(_PRIVATE, _SPECIAL))
+
+
+def command(name: str, *words: str | Path) -> str:
+    return f"{name}({' '.join(_literal(str(word)) for word in words)})\n"
+
+
+def flags_by_compiler(extension: Extension) -> dict[str, list[str]]:
+    """PyTorch takes a list for all compilers, or one for each."""
+    flags = extension.extra_compile_args
+    given = flags if isinstance(flags, dict) else {"cxx": flags, "nvcc": flags}
+    return {name: list(words) for name, words in {"cxx": [], "nvcc": [], **given}.items()}
+
+
+def describe(extension: Extension, target: str) -> Iterator[str]:
+    flags = flags_by_compiler(extension)
+    calls = calls_of(extension)
+    is_named = any(call.keywords.get("NAME") for call in calls)
+    fields = {
+        "name": "" if is_named else re.sub(r"[\W_]+", "_", extension.name).strip("_"),
+        "sources": ";".join(_paths(extension.sources)),
+        "nvcc_flags": shlex.join(flags["nvcc"]),
+        "dlink_flags": shlex.join(flags.get("nvcc_dlink", [])),
+        "linked": ";".join(_paths([*extension.extra_objects, *_library_files(extension)])),
+    }
+    for field, value in fields.items():
+        yield command("_smfit_set", f"_smfit.extension.{target}", field, value)
+    for call in calls:
+        yield from _call(call, extension.name, target)
+
+
+def _call(call: Call, extension: str, target: str) -> Iterator[str]:
+    if call.kernel is None:
+        kind, words, shown = "target", [target], f"smfit.target({extension})"
+    else:
+        kind, words = "kernel", [target, call.kernel]
+        shown = f'smfit.kernel({extension}, "{call.kernel}")'
+    for keyword, given in call.keywords.items():
+        values = given or []
+        if keyword == "SOURCES":
+            values = _paths(values)
+        elif keyword.endswith(("OPTIONS", "DEFINITIONS")):
+            values = [_masked(value) for value in values]
+        yield command("_smfit_check_python_keyword", kind, shown, keyword, *values)
+        if given is not None:
+            words += [keyword, *values]
+    yield command(f"smfit_{kind}", *words)
+
+
+def _masked(flag: str) -> str:
+    # What follows SHELL: is split as a shell would, and needs its backslashes for that.
+    count = len(_SPECIAL) - flag.startswith("SHELL:")
+    return flag.translate(str.maketrans(_SPECIAL[:count], _PRIVATE[:count]))
+
+
+def _literal(text: str) -> str:
+    """One argument that CMake does not evaluate. It drops the first line end."""
+    fence = "=" * (max(map(len, re.findall("=+", text)), default=0) + 1)
+    return f"[{fence}[\n{text}]{fence}]"
+
+
+def _paths(files: Iterable[str | Path]) -> list[str]:
+    paths = [absolute(file) for file in files]
+    for path in paths:
+        if ";" in path or "\\" in path or path.count("[") != path.count("]"):
+            raise Error(
+                f'smfit: "{path}" has a semicolon, a backslash or a lone bracket, which CMake'
+                " cannot take in a path.\n       Rename it."
+            )
+    return paths
+
+
+def _library_files(extension: Extension) -> Iterator[Path]:
+    for name in extension.libraries:
+        files = [
+            Path(folder, f"lib{name}{ending}")
+            for folder in extension.library_dirs
+            for ending in (".so", ".a")
+        ]
+        yield from [file for file in files if file.exists()][:1]

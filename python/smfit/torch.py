@@ -1,0 +1,102 @@
+"""PyTorch's BuildExtension, for extensions that have had `smfit.target` or `smfit.kernel`."""
+
+from __future__ import annotations
+
+import copy
+import os
+import shlex
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import torch
+from setuptools import Extension
+from setuptools.errors import CompileError
+from torch.utils import cpp_extension
+
+from smfit import _plan
+from smfit._compile import SourceCompiler, job_count
+from smfit._declarations import calls_of
+from smfit._paths import Error
+
+__all__ = ["BuildExtension"]
+
+
+class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
+    """Builds each source for the images of the plan. Other extensions build as before."""
+
+    extensions: list[Extension]
+
+    def build_extensions(self) -> None:
+        declared = self.extensions
+        try:
+            self._builds = self._make_plan([each for each in declared if calls_of(each)])
+            self.extensions = [
+                self._builds[each.name].extension if calls_of(each) else each for each in declared
+            ]
+            # Without Ninja, PyTorch swaps the compiler's command for each source.
+            with ThreadPoolExecutor(job_count() if self.use_ninja else 1) as self._pool:
+                super().build_extensions()
+        except Error as error:
+            # setuptools shows this kind without a traceback.
+            raise CompileError(str(error)) from None
+        finally:
+            self.extensions = declared
+
+    def build_extension(self, extension: Extension) -> None:
+        if not calls_of(extension):
+            super().build_extension(extension)
+            return
+        build = self._builds[extension.name]
+        sources = SourceCompiler(build, self.compiler.compile, self._pool)
+        # A copy, since `build_ext --parallel` builds several extensions with one command.
+        command = copy.copy(self)
+        command.compiler = copy.copy(self.compiler)
+        command.compiler.compile = sources
+        super(BuildExtension, command).build_extension(extension)
+
+        if sources.objects:
+            build.verify(Path(self.get_ext_fullpath(extension.name)), sources.objects)
+        self.copy_file(str(build.kernels_module), self._kernels_module_in_build(extension))
+
+    # What follows takes the module of kernels wherever its extension goes.
+
+    def copy_extensions_to_source(self) -> None:
+        super().copy_extensions_to_source()
+        for built, in_place in self._kernels_modules().items():
+            self.copy_file(built, in_place)
+
+    def get_outputs(self) -> list[str]:
+        return sorted({*super().get_outputs(), *self._kernels_modules()})
+
+    def get_output_mapping(self) -> dict[str, str]:
+        return {**super().get_output_mapping(), **(self._kernels_modules() if self.inplace else {})}
+
+    def _kernels_modules(self) -> dict[str, str]:
+        """From each one's path in the build folder to that beside its extension."""
+        paths = {}
+        for extension in filter(calls_of, self.extensions):
+            built = self._kernels_module_in_build(extension)
+            beside = Path(self.get_ext_fullpath(extension.name)).with_name(Path(built).name)
+            paths[built] = str(beside)
+        return paths
+
+    def _kernels_module_in_build(self, extension: Extension) -> str:
+        name = self.get_ext_fullname(extension.name)
+        return str(Path(self.build_lib, f"{name.replace('.', '/')}_kernels.py"))
+
+    def _make_plan(self, extensions: list[Extension]) -> dict[str, _plan.Build]:
+        if not extensions:
+            return {}
+        if torch.version.hip:
+            raise Error(
+                f"smfit: this PyTorch is for ROCm, so it cannot build {extensions[0].name}."
+                "\n       Call smfit.target and smfit.kernel only where torch.version.hip is None."
+            )
+        if cpp_extension.CUDA_HOME is None:
+            raise Error("smfit: PyTorch has found no CUDA toolkit. Set CUDA_HOME to its folder.")
+        nvcc = [str(Path(cpp_extension.CUDA_HOME, "bin/nvcc"))]
+        origin = "PyTorch's CUDA_HOME"
+        if self.use_ninja and os.environ.get("PYTORCH_NVCC"):
+            nvcc, origin = shlex.split(os.environ["PYTORCH_NVCC"]), "PYTORCH_NVCC"
+        plan_file = Path(self.get_finalized_command("build").build_base, "smfit-plan.json")
+        return _plan.make(extensions, nvcc, origin, Path(self.build_temp), plan_file)
