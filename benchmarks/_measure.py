@@ -21,8 +21,13 @@ ENTRIES = ("7.5", "8.0", "8.0+PTX", "8.6", "8.7", "8.9", "8.9+PTX", "9.0", "9.0+
 ENTRIES_FROM_10 = ("10.0a", "10.0f", "10.3a", "11.0f", "12.0a", "12.0f", "12.1a")
 
 
-def read_options(purpose: str | None, rounds: int) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=purpose)
+def read_options(purpose: str | argparse.ArgumentParser | None, rounds: int) -> argparse.Namespace:
+    """`purpose` is a description, or a parser that has the benchmark's own options."""
+    parser = (
+        purpose
+        if isinstance(purpose, argparse.ArgumentParser)
+        else argparse.ArgumentParser(description=purpose)
+    )
     parser.add_argument("--cmake", help="the path of a cmake")
     parser.add_argument(
         "--nvcc", help=f"the path of an nvcc; the default is {locate.USUAL_TOOLKIT}"

@@ -1,4 +1,4 @@
-"""Times smfit inspect against cuobjdump and unzip. docs/performance.md has the method."""
+"""Times smfit inspect and smfit size against cuobjdump and unzip."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Union
 
-from _measure import judge, output, read_options, release_program, wall_seconds
+from _measure import cpu_seconds, judge, output, read_options, release_program, wall_seconds
 
 from devtools import install, locate
 
@@ -60,6 +60,19 @@ def measure_library(smfit: Path, library: Path, folder: Path, rounds: int) -> No
         print(f"heap for {path.name}: {heap:.1f} MB ({'met' if heap < 64 else 'MISSED'}: under 64)")
 
 
+def measure_size(smfit: Path, library: Path) -> None:
+    """One round, as cuobjdump takes long."""
+    commands: Commands = {
+        "cuobjdump -res-usage": [install.cuobjdump(locate.USUAL_TOOLKIT), "-res-usage", library],
+        "smfit size": [smfit, "size", library],
+    }
+    seconds = {name: cpu_seconds(*command) for name, command in commands.items()}
+    print("CPU time", *(f"{name} {taken:.1f} s" for name, taken in seconds.items()), sep="; ")
+    slow, quick = seconds.values()
+    judge("cuobjdump against smfit size", slow / quick, 10, at_least=True)
+    print(f"heap for smfit size: {peak_heap(smfit, 'size', library) / 1e6:.1f} MB")
+
+
 def measure_growth(smfit: Path, options: argparse.Namespace, folder: Path) -> None:
     (folder / "k.cu").write_text("__global__ void k(int* out) { *out = 1; }")
     output(options.nvcc, "-fatbin", "-arch=sm_90", folder / "k.cu", "-o", folder / "k.fatbin")
@@ -85,6 +98,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if library:
             measure_library(smfit, library, Path(folder), options.rounds)
+            measure_size(smfit, library)
         else:
             print("skipped: cuBLASLt is not in the toolkit of --nvcc")
         measure_growth(smfit, options, Path(folder))
