@@ -134,15 +134,8 @@ def test_a_walkthrough_from_an_empty_folder(tmp_path, page):
             follow(block, folder, tmp_path)
 
 
-@pytest.mark.parametrize(
-    "block",
-    [
-        pytest.param(block, marks=[] if block.page == "README.md" else pytest.mark.full)
-        for block in docs.standing_alone("sh")
-        if uses_dev(block)
-    ],
-    ids=str,
-)
+@pytest.mark.full
+@pytest.mark.parametrize("block", list(filter(uses_dev, docs.standing_alone("sh"))), ids=str)
 def test_dev(tmp_path, block):
     checkout = copy_checkout(tmp_path / "smfit")
     (checkout / ".dev").symlink_to(locate.HOME)

@@ -1,0 +1,1 @@
+__global__ void add(float* sums, const float* terms) { sums[threadIdx.x] += terms[threadIdx.x]; }
