@@ -7,7 +7,7 @@
 
 namespace smfit {
 
-enum class severity { deprecation, warning, error };
+enum class severity : unsigned char { deprecation, warning, error };
 
 constexpr const char* to_string(severity level) {
   if (level == severity::deprecation) {

@@ -34,7 +34,7 @@ def flags(tmp_path_factory):
         (libraries.find_prefix() or pytest.skip("libarchive is not installed")) / "include",
     ]
     return [
-        *("-std=c++17", "--cuda-host-only", "-nocudainc", "-nocudalib"),
+        *("-std=c++17", "--cuda-host-only", "-fgpu-rdc", "-nocudainc", "-nocudalib"),
         *("-Wno-unknown-cuda-version", "-Wno-unused-command-line-argument"),
         "-Wno-deprecated-declarations",
         *("-include", ROOT / "tests/support/cuda_for_clang.h"),

@@ -24,7 +24,13 @@ __device__ void __syncwarp();
 __device__ size_t __cvta_generic_to_shared(const void*);
 __device__ float __uint_as_float(unsigned);
 __device__ float __shfl_down_sync(unsigned, float, unsigned);
+__device__ float __shfl_xor_sync(unsigned, float, int);
+__device__ float __saturatef(float);
+__device__ float fmaxf(float, float);
 __device__ cudaError_t cudaGetLastError();
+extern "C" __device__ void* cudaGetParameterBuffer(size_t, size_t);
+extern "C" __device__ cudaError_t cudaLaunchDevice(void*, void*, dim3, dim3, unsigned = 0,
+                                                   cudaStream_t = nullptr);
 
 // Only now, since the toolkit's headers would take it for nvcc.
 #define __CUDACC__

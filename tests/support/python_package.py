@@ -1,6 +1,7 @@
 """The pip package without a wheel's build: links to the checkout, laid out as pip would."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,7 +19,10 @@ def stage(folder, cmake, program=None):
     if program:
         (package / "bin").mkdir()
         (package / "bin/smfit").symlink_to(program)
-    (folder / "cmake.py").write_text(f"CMAKE_BIN_DIR = {str(cmake.parent)!r}\n")
+    # On the path, CMake may be that package's launcher, which would import the module below.
+    (folder / "where.cmake").write_text('message("${CMAKE_COMMAND}")\n')
+    binary = Path(run(cmake, "-P", folder / "where.cmake").err.strip())
+    (folder / "cmake.py").write_text(f"CMAKE_BIN_DIR = {str(binary.parent)!r}\n")
     return folder
 
 

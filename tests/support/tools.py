@@ -65,6 +65,12 @@ class Result:
         assert (self.status, self.err) == (0, ""), self.out + self.err
         return self
 
+    def with_notes(self):
+        """A script succeeded, without a warning. Its notes are on standard error."""
+        others = [line for line in self.err.splitlines() if not line.startswith("smfit: ")]
+        assert (self.status, others) == (0, []) and "smfit: " not in self.out, self.out + self.err
+        return self
+
     def fails(self, *phrases):
         assert self.status != 0, self.out + self.err
         return self._says(phrases)

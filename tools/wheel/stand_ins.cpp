@@ -16,8 +16,9 @@ std::size_t libiconv(iconv_t converter, char** in, std::size_t* in_left, char** 
 const char* locale_charset() { return nl_langinfo(CODESET); }
 
 // libarchive decrypts only with a passphrase, and smfit gives none. Null is OpenSSL's failure.
+using handle = void*;
 #define SMFIT_REFUSE(name) \
-  void* name() { return nullptr; }
+  handle name() { return nullptr; }
 SMFIT_REFUSE(EVP_CIPHER_CTX_free)
 SMFIT_REFUSE(EVP_CIPHER_CTX_new)
 SMFIT_REFUSE(EVP_EncryptInit_ex)

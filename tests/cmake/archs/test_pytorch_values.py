@@ -38,7 +38,7 @@ def test_value(script, cuda, text, entries):
 
 
 def test_a_pair_with_ptx_that_cmake_has_split(script):
-    result = script(f"set(TORCH_CUDA_ARCH_LIST 8.6(8.0)+PTX)\n{ASK}").warns()
+    result = script(f"set(TORCH_CUDA_ARCH_LIST 8.6(8.0) +PTX)\n{ASK}").ok()
     assert result["entries"] == ["8.0-virtual", "8.6(8.0)"]
 
 
@@ -60,14 +60,14 @@ def test_auto_is_the_machines_gpus(with_gpu):
 
 
 def test_auto_without_a_gpu_is_common(script):
-    result = script(ASK, env=NO_GPU, TORCH_CUDA_ARCH_LIST="Auto").ok()
+    result = script(ASK, env=NO_GPU, TORCH_CUDA_ARCH_LIST="Auto").with_notes()
     assert result["entries"] == COMMON.split()
-    assert "says Auto and no GPU was found, so Common is used" in result.out
+    assert "says Auto and no GPU was found, so Common is used" in result.err
     result = script(ASK, env=NO_GPU, TORCH_CUDA_ARCH_LIST="Auto", SMFIT_NATIVE_FALLBACK="9.0")
-    assert result.ok()["entries"] == ["9.0"]
+    assert result.with_notes()["entries"] == ["9.0"]
 
 
 def test_a_cross_build_never_takes_the_machines_gpus(with_gpu):
     cross = {"CMAKE_CROSSCOMPILING": "TRUE", "SMFIT_GPUS": "native"}
     with_gpu(**cross).fails("says native, but this is a cross build", "SMFIT_NATIVE_FALLBACK")
-    assert with_gpu(**cross, SMFIT_NATIVE_FALLBACK="Orin").ok()["entries"] == ["8.7"]
+    assert with_gpu(**cross, SMFIT_NATIVE_FALLBACK="Orin").with_notes()["entries"] == ["8.7"]

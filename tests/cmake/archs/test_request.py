@@ -24,7 +24,7 @@ INPUTS = [
 def test_the_first_input_wins(script, first):
     env = {name: text for name, in_env, text, *_ in INPUTS[first:] if in_env}
     variables = {name: text for name, in_env, text, *_ in INPUTS[first:] if not in_env}
-    result = script(ASK, env=env, **variables).ok()
+    result = script(ASK, env=env, **variables).with_notes()
     name, _, _, gpu, source = INPUTS[first]
     assert (result["gpus"], result["source"]) == ([gpu], [source or name])
 
@@ -48,10 +48,10 @@ def test_only_a_loser_that_disagrees_gets_a_line(script):
         CMAKE_CUDA_ARCHITECTURES="RAPIDS",
         TORCH_CUDA_ARCH_LIST="90",
         CMAKE_CUDA_FLAGS="-O3 -gencode arch=compute_80,code=sm_80",
-    ).ok()
-    assert [line for line in result.out.splitlines() if "smfit:" in line] == [
-        '-- smfit: "RAPIDS" from CMAKE_CUDA_ARCHITECTURES is not used: SMFIT_GPUS comes first',
-        '-- smfit: "-gencode arch=compute_80,code=sm_80" from CMAKE_CUDA_FLAGS is not used: '
+    ).with_notes()
+    assert result.err.splitlines() == [
+        'smfit: "RAPIDS" from CMAKE_CUDA_ARCHITECTURES is not used: SMFIT_GPUS comes first',
+        'smfit: "-gencode arch=compute_80,code=sm_80" from CMAKE_CUDA_FLAGS is not used: '
         "SMFIT_GPUS comes first",
     ]
 
@@ -67,7 +67,7 @@ def test_settings_are_read_at_each_call(script):
         set(ENV{TORCH_CUDA_ARCH_LIST} 8.6)
         smfit_requested_gpus(third)
         show(first second third)"""
-    ).ok()
+    ).with_notes()
     assert result.values == {"first": ["8.0"], "second": ["9.0"], "third": ["8.6"]}
 
 

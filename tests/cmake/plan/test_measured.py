@@ -115,7 +115,7 @@ def test_from_a_measurement_to_a_stale_file(project):
     run(program(), "inspect", "--plan", project.binary / "smfit-plan.json", library).ok()
     diff(before, project.binary).ok()
 
-    project.write("same.cu", source.replace("VALUE", "__CUDA_ARCH__"))
+    project.write("same.cu", source.replace("VALUE", "1\n#if __CUDA_ARCH__ == 890\n+ 1\n#endif\n"))
     result = project.try_build()
     assert result.status != 0
     assert "same.cu: 8.9 gets the 8.6 pass in place of the 8.9 pass" in result.out + result.err

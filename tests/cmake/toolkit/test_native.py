@@ -47,8 +47,8 @@ def test_no_gpu_stops_with_advice(script, tmp_path):
 
 
 def test_no_gpu_uses_the_fallback(script):
-    result = script(ASK, env=NO_GPU, SMFIT_GPUS="native 8.0", SMFIT_NATIVE_FALLBACK="Hopper").ok()
-    assert result["gpus"] == ["8.0", "9.0"]
+    result = script(ASK, env=NO_GPU, SMFIT_GPUS="native 8.0", SMFIT_NATIVE_FALLBACK="Hopper")
+    assert result.with_notes()["gpus"] == ["8.0", "9.0"]
     assert result["source"] == ["SMFIT_GPUS through SMFIT_NATIVE_FALLBACK"]
 
 
@@ -65,7 +65,7 @@ def test_hardware_is_asked_only_for_a_winning_native(script, tmp_path):
     result = script(
         ASK, cuda=None, CMAKE_CUDA_COMPILER=nvcc, SMFIT_GPUS="9.0", TORCH_CUDA_ARCH_LIST="native"
     )
-    assert result.ok()["gpus"] == ["9.0"]
+    assert result.with_notes()["gpus"] == ["9.0"]
     assert not (tmp_path / "log").exists()
 
 

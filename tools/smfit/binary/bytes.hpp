@@ -42,7 +42,8 @@ inline std::string_view slice(std::string_view bytes, std::uint64_t offset, std:
 template <class T>
 T load(std::string_view bytes, std::uint64_t offset, const char* what) {
   T value;
-  std::memcpy(&value, slice(bytes, offset, sizeof value, what).data(), sizeof value);
+  const std::string_view stored = slice(bytes, offset, sizeof value, what);
+  std::memcpy(&value, stored.data(), stored.size());
   return value;
 }
 

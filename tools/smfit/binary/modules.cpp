@@ -40,6 +40,8 @@ struct module_ids {
 
 class module_collector {
  public:
+  explicit module_collector(on_loss loss) : loss_(loss) {}
+
   // One that cannot be read adds nothing.
   void add(std::string_view bytes, std::string_view member) {
     std::vector<cuda_module> found;
@@ -156,7 +158,11 @@ class module_collector {
     }
     for (const wrapper& each : host.wrappers) {
       if (!starts_with(each.target, fatbin_magic)) {
-        fail_as_damaged("its host code registers a fatbin that is not there");
+        if (loss_ == on_loss::fail) {
+          fail_as_damaged(lost_fatbin);
+        }
+        file_.has_lost_fatbins = true;
+        continue;
       }
       // A linker script may have moved it to a section of another name.
       const auto [place, is_new] = by_start.emplace(each.target.data(), modules.size());
@@ -202,6 +208,7 @@ class module_collector {
     }
   }
 
+  on_loss loss_;
   built_file file_;
   std::vector<std::size_t> links_;
   bool links_told_ = true;
@@ -225,8 +232,8 @@ bool is_built_file(std::string_view bytes) {
          is_static_archive(bytes) || is_coff(bytes);
 }
 
-built_file read_built_file(std::string_view bytes) {
-  module_collector collector;
+built_file read_built_file(std::string_view bytes, on_loss loss) {
+  module_collector collector(loss);
   if (is_static_archive(bytes)) {
     collector.add_members(bytes);
   } else {

@@ -48,12 +48,17 @@ struct built_file {
   std::vector<std::string_view> plans;
   // Whether it is a program, shared library or static archive, and so holds a whole target.
   bool is_target = false;
+  bool has_lost_fatbins = false;
 };
+
+// What to do where host code registers a fatbin that is not there.
+enum class on_loss : unsigned char { fail, go_on };
+inline constexpr const char* lost_fatbin = "its host code registers a fatbin that is not there";
 
 // Judges by the first bytes.
 bool is_built_file(std::string_view bytes);
 
 // It unpacks nothing, and gives no modules for a file of another kind. Throws `unreadable`.
-built_file read_built_file(std::string_view bytes);
+built_file read_built_file(std::string_view bytes, on_loss loss = on_loss::fail);
 
 }  // namespace smfit::binary

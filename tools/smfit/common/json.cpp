@@ -27,7 +27,7 @@ class json_parser {
   static constexpr int deepest = 64;
 
   [[noreturn]] void fail(const std::string& wanted) const {
-    const auto line = std::count(all_.data(), rest_.data(), '\n') + 1;
+    const auto line = std::count(all_.begin(), all_.end() - rest_.size(), '\n') + 1;
     throw error("not JSON: expected " + wanted + " on line " + std::to_string(line));
   }
 
@@ -119,8 +119,9 @@ class json_parser {
 
   unsigned four_hex_digits() {
     unsigned code = 0;
-    const char* end = rest_.data() + 4;
-    if (rest_.size() < 4 || std::from_chars(rest_.data(), end, code, 16).ptr != end) {
+    const std::string_view digits = rest_.substr(0, 4);
+    const char* first = digits.data();
+    if (std::from_chars(first, first + digits.size(), code, 16).ptr - first != 4) {
       fail("four hex digits");
     }
     rest_.remove_prefix(4);

@@ -49,8 +49,8 @@ options::options(const std::vector<std::string>& arguments, std::initializer_lis
       given_.emplace_back(name, "");
     } else if (equals != std::string::npos) {
       given_.emplace_back(name, word->substr(equals + 1));
-    } else if (++word != arguments.end() && *word != "--") {
-      given_.emplace_back(name, *word);
+    } else if (word + 1 != arguments.end() && word[1] != "--") {
+      given_.emplace_back(name, *++word);
     } else {
       throw usage_error(name + " needs a value.");
     }

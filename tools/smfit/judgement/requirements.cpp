@@ -40,10 +40,11 @@ std::string with_products_as_numbers(std::string_view list) {
         number = found;
         taken = end;
       }
-      if (end + 1 >= lower.size() || !detail::is_one_of(lower[end++], " -_") ||
-          !is_letter_or_digit(lower[end])) {
+      if (end + 1 >= lower.size() || !detail::is_one_of(lower[end], " -_") ||
+          !is_letter_or_digit(lower[end + 1])) {
         break;
       }
+      ++end;
     }
     text += number.empty() ? list.substr(at, 1) : number;
     at = taken;

@@ -27,10 +27,11 @@ std::unordered_set<const statement*> arguments_of_traps(const std::vector<statem
       continue;
     }
     const token_run passed = code[call].body;
-    for (std::size_t at = call; at-- > 0 && code[at].opcode() != "{";) {
-      if (begins(code[at].opcode(), "st.param") &&
-          std::find(passed.begin(), passed.end(), code[at].body[2]) != passed.end()) {
-        stores.insert(&code[at]);
+    for (std::size_t after = call; after > 0 && code[after - 1].opcode() != "{"; --after) {
+      const statement& line = code[after - 1];
+      if (begins(line.opcode(), "st.param") &&
+          std::find(passed.begin(), passed.end(), line.body[2]) != passed.end()) {
+        stores.insert(&line);
       }
     }
   }

@@ -195,7 +195,7 @@ class sysfs_reader {
         pci.path.emplace_back(name);
       } else if (!pci.path.empty() && follows_domain(name, ":xx:xx.x")) {
         pci.path.emplace_back(name);
-        function.assign(folder.data(), name.data() + name.size());
+        function.assign(folder.begin(), name.end());
       }
     }
     if (function.empty()) {

@@ -26,7 +26,8 @@ std::string gpu_runs(const file_report& file, verdict wanted) {
     } else if (result.outcome != wanted) {
       in_run = false;
     } else if (in_run) {
-      runs.back() = first + (result.gpu == later_gpus ? "+" : '-' + name);
+      runs.back() = first;
+      runs.back() += result.gpu == later_gpus ? "+" : '-' + name;
     } else {
       runs.push_back(first = name);
       in_run = true;

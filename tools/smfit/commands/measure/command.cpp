@@ -89,7 +89,8 @@ class measurement {
         threads_(threads_for(given)),
         build_(compile_db::read_database(given.operands().front())),
         sources_(sources_of(build_, given.value("--target"))),
-        cache_(given.has("--cache") ? real_path(*given.value("--cache")) : cache::usual_folder()) {
+        cache_(given.has("--cache") ? real_path(given.value("--cache").value_or(""))
+                                    : cache::usual_folder()) {
     for (const std::string& warning : build_.warnings) {
       cli::print_error("warning: " + warning);
     }

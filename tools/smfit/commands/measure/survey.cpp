@@ -89,7 +89,8 @@ void measure_into(survey& found, const source& file, probe& asked) {
   // One answer serves all passes with that program.
   std::map<std::tuple<std::string, capability, capability>, bool> answers;
   facts.are_twins = [&](architecture pass, architecture lower, architecture higher) {
-    const auto [answer, is_new] = answers.try_emplace({facts.programs[pass], lower.gpu, higher.gpu});
+    const auto [answer, is_new] =
+        answers.try_emplace({facts.programs[pass], lower.gpu, higher.gpu});
     if (is_new) {
       answer->second = asked.assemble_both(pass, lower, higher).gives_twins;
     }

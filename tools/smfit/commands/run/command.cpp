@@ -9,8 +9,10 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <exception>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "common/options.hpp"
@@ -48,7 +50,7 @@ input.
 )";
 
 // Diagnostics that have been printed already ended the run.
-struct reported {};
+struct reported : std::exception {};
 
 template <class T>
 T value_of(const outcome<T>& result) {
@@ -153,7 +155,7 @@ void keep_those_with_decompression(candidates& found, topology& machine) {
   found.reason = able ? "hw_decompression is required, and the GPUs that would fit (" +
                             capabilities_of(found.fitting) + ") lack it"
                       : "hw_decompression is required, and whether a GPU has it is unknown";
-  found.fitting = kept;
+  found.fitting = std::move(kept);
 }
 
 // For when no GPU is sure to run the images.
@@ -174,7 +176,7 @@ void consider_not_guaranteed(candidates& found, const needs& wanted, topology& m
                             capabilities_of(doubtful) + ")";
   if (wanted.try_not_guaranteed) {
     detail::machine::warn(machine.diagnostics, doubt + ". It is tried.");
-    found.fitting = doubtful;
+    found.fitting = std::move(doubtful);
   } else {
     found.reason +=
         "; " + doubt + ". To try it, pass --try-not-guaranteed or set SMFIT_TRY_NOT_GUARANTEED=1";
@@ -184,8 +186,11 @@ void consider_not_guaranteed(candidates& found, const needs& wanted, topology& m
 candidates find_candidates(const needs& wanted) {
   topology machine = survey();
   // Unknown is not "no GPU": a Jetson has no NVML, and only CUDA knows its order of mixed GPUs.
-  if (!machine.gpus && (machine.gpus = gpus_by_driver(machine, false))) {
-    detail::machine::warn(machine.diagnostics, "the CUDA driver was asked instead.");
+  if (!machine.gpus) {
+    machine.gpus = gpus_by_driver(machine, false);
+    if (machine.gpus) {
+      detail::machine::warn(machine.diagnostics, "the CUDA driver was asked instead.");
+    }
   }
   candidates found;
   if (!machine.gpus) {

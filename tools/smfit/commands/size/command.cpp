@@ -27,7 +27,8 @@ Exit status: 0 fine, 1 above --max, 2 wrong usage or unreadable input.
 std::uint64_t take_digits(std::string_view& text, double& scale) {
   constexpr double most = 1e15;
   std::uint64_t number = 0;
-  for (; !text.empty() && text.front() >= '0' && text.front() <= '9' && scale < most; scale *= 10) {
+  while (!text.empty() && text.front() >= '0' && text.front() <= '9' && scale < most) {
+    scale *= 10;
     number = (number * 10) + static_cast<std::uint64_t>(text.front() - '0');
     text.remove_prefix(1);
   }

@@ -138,7 +138,7 @@ saving saving_of(const twin_weight& twin, const std::vector<image_weight>& image
   for (const image_weight& each : images) {
     if (each.code == image{image_kind::cubin, twin.arch} && !each.relocatable && each.zipped) {
       found.zipped =
-          scaled(twin.bytes, static_cast<double>(*each.zipped) /
+          scaled(twin.bytes, static_cast<double>(each.zipped.value_or(0)) /
                                  static_cast<double>(std::max<std::uint64_t>(each.bytes, 1)));
     }
   }

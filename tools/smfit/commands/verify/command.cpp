@@ -19,15 +19,19 @@ The check that VERIFY runs after a link. To check a file yourself, use `smfit in
 constexpr std::size_t findings_shown = 20;
 
 std::vector<verify::finding> check(const options& given) {
-  const auto plan = plan_file::read_plan_file(*given.value("--plan"),
-                                              given.value("--configuration").value_or(""));
-  const plan_file::planned_target* target = plan_file::find_target(plan, *given.value("--target"));
+  const auto text = [&given](std::string_view name) { return given.value(name).value_or(""); };
+  const auto plan = plan_file::read_plan_file(text("--plan"), text("--configuration"));
+  const plan_file::planned_target* target = plan_file::find_target(plan, text("--target"));
   if (target == nullptr) {
     throw error("the plan has no such target");
   }
-  const binary::unpacker images(given.value("--cuobjdump").value_or(""));
-  verify::link linked(*given.value("--inputs"), plan, *target, images);
+  const binary::unpacker images(text("--cuobjdump"));
+  verify::link linked(text("--inputs"), plan, *target, images);
   std::vector<verify::finding> found = find_lost_code(linked);
+  const auto fails = [](const verify::finding& each) { return each.fails; };
+  if (linked.has_lost_fatbins() && std::none_of(found.begin(), found.end(), fails)) {
+    throw error(binary::lost_fatbin);
+  }
   const std::vector<verify::finding> launchers = find_shared_launchers(linked);
   found.insert(found.end(), launchers.begin(), launchers.end());
   return found;
@@ -45,7 +49,7 @@ int run_verify(const std::vector<std::string>& arguments) {
       !given.operands().empty()) {
     throw usage_error("verify takes --plan, --target and --inputs.");
   }
-  const std::string subject = "VERIFY of " + *given.value("--target");
+  const std::string subject = "VERIFY of " + given.value("--target").value_or("");
   std::vector<verify::finding> found;
   try {
     found = check(given);

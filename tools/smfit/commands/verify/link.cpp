@@ -124,14 +124,15 @@ link::link(const std::string& listing, const std::vector<planned_target>& plan,
         }
       }
     } else if (binary::is_built_file(bytes)) {
-      file_ = binary::read_built_file(bytes);
+      // The plan may tell whose code a lost fatbin was.
+      file_ = binary::read_built_file(bytes, binary::on_loss::go_on);
     } else {
       throw binary::unreadable("not a Linux binary or static archive");
     }
     if (!file_.damaged_members.empty()) {
       throw binary::unreadable(file_.damaged_members.front());
     }
-    judge_.emplace(file_, images);
+    judge_ = std::make_unique<judgement::judge>(file_, images);
     find_origins();
     if (binary::starts_with(bytes, ELFMAG)) {
       follow_linker(binary::elf_file(bytes));

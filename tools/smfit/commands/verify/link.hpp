@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -59,6 +60,7 @@ class link {
   const binary::unpacker& images() const { return images_; }
   // False for an archive and for loose objects.
   bool is_linked() const { return is_linked_; }
+  bool has_lost_fatbins() const { return file_.has_lost_fatbins; }
   // The file's modules in the linker's order, and then the target's own that are missing.
   const std::vector<part>& parts() const { return parts_; }
   // The shared libraries that the file loads.
@@ -81,7 +83,7 @@ class link {
   std::deque<binary::mapped_file> mapped_;
   std::deque<input> inputs_;
   binary::built_file file_;
-  std::optional<judgement::judge> judge_;
+  std::unique_ptr<judgement::judge> judge_;
   bool is_linked_ = false;
   std::vector<part> parts_;
   std::vector<const input*> libraries_;
