@@ -28,5 +28,7 @@ executable(
   'src/main.cpp',
   cpp_args: macros,
   link_with: libraries,
+  # nvcc would link in an empty module for its default GPU.
+  link_language: 'cpp',
   dependencies: dependency('cuda', static: true),
 )

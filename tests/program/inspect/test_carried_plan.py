@@ -11,13 +11,13 @@ pytestmark = pytest.mark.build
 CODE = """
 add_library(ops SHARED)
 smfit_kernel(ops hopper SOURCES h.cu ARCHS 9.0a)
-smfit_kernel(ops generic SOURCES g.cu host.cpp ARCHS 8.0 FALLBACK_FOR hopper)"""
+smfit_kernel(ops generic SOURCES g.cu host.cpp ARCHS 8.0+PTX FALLBACK_FOR hopper)"""
 
 
 def build(folder, seeds, **variables):
     project = Project(cmake_program("newest"), folder / "a [b] c", seeds)
     project.write("host.cpp", "")
-    project.configure(CODE, SMFIT_GPUS="8.0 9.0", **variables).ok()
+    project.configure(CODE, SMFIT_GPUS="8.0+PTX 9.0", **variables).ok()
     return project
 
 
@@ -30,14 +30,17 @@ def project(tmp_path_factory, seeds):
 
 def test_the_intended_gaps_do_not_count_even_when_stripped(project, tmp_path):
     succeed("strip", project.binary / "libops.so", "-o", tmp_path / "other.so")
-    assert verdicts(report(tmp_path / "other.so"), "7.5 8.0 9.0") == "none cubin cubin"
-    inspect("--require", "8.0 9.0", tmp_path / "other.so").ok()
+    assert verdicts(report(tmp_path / "other.so"), "7.5 8.0 9.0 12.0") == "none cubin cubin jit"
+    # The fallback's PTX would run on 9.0 too, but is not launched there.
+    inspect("--require", "8.0 9.0", "--no-jit", tmp_path / "other.so").ok()
 
 
 def test_a_loss_still_counts(project, tmp_path):
     shop = Workshop(tmp_path)
     hopper = next(path for path in project.objects("ops") if path.name == "h.cu.o")
     inspect("--require", "8.0", shop.shared("lost.so", hopper)).fails("8.0 is required")
+    generic = hopper.with_name("g.cu.o")
+    assert verdicts(report(shop.shared("generic.so", generic)), "9.0") == "jit"
     foreign = shop.shared("more.so", *project.objects("ops"), shop.compile("dep", "9.0a"))
     inspect("--require", "8.0", foreign).fails("8.0 is required")
 

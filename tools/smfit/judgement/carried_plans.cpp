@@ -35,6 +35,18 @@ bool is_meant_for(const plan_file::planned_target& target, capability gpu) {
          !leaves_a_job_undone(target, gpu);
 }
 
+// A fallback's PTX also runs on the GPUs of the kernels ahead of it, where nothing launches it.
+bool is_launched_on(const plan_file::planned_target& target,
+                    const plan_file::planned_modules& planned, capability gpu) {
+  const auto stands_back = [&](const std::string& part) {
+    const auto ahead = target.ahead.find(part);
+    return ahead != target.ahead.end() && loaded_image(ahead->second, gpu);
+  };
+  const auto loaded = loaded_image(planned.intended, gpu);
+  return loaded && (loaded->kind != image_kind::ptx ||
+                    !std::all_of(planned.parts.begin(), planned.parts.end(), stands_back));
+}
+
 }  // namespace
 
 carried_plans::carried_plans(const std::vector<std::string_view>& texts,
@@ -81,7 +93,7 @@ std::size_t carried_plans::gaps(const std::vector<image>& images, bool of_tile_c
     bool is_whole = true;
     std::size_t own = 0;
     for (const plan_file::planned_modules& planned : target.modules) {
-      if (loaded_image(planned.intended, gpu)) {
+      if (is_launched_on(target, planned, gpu)) {
         is_whole = is_whole && !lacks_a_part(present_, planned);
       } else if (planned.has_images(form, of_tile_code)) {
         own += planned.count;

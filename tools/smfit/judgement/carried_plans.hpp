@@ -22,7 +22,7 @@ class carried_plans {
 
   // The targets that the file has code of.
   std::vector<std::string> names() const;
-  // How many modules with these images are meant to have no code for the GPU.
+  // How many modules with these images are not meant for the GPU.
   std::size_t gaps(const std::vector<image>& images, bool of_tile_code, capability gpu) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -107,6 +108,9 @@ class reporter {
     report_.defines_nothing = std::all_of(judged.begin(), judged.end(), [this](std::size_t module) {
       return judge_.is_empty(module);
     });
+    if (settings_.uses_carried_plans && !file_.plans.empty()) {
+      read_plans(judged);
+    }
     std::map<std::tuple<std::vector<image>, bool, bool>, std::vector<std::size_t>> alike;
     for (const std::size_t module : judged) {
       const cuda_module& own = file_.modules[module];
@@ -124,9 +128,6 @@ class reporter {
     }
     for (const auto& [group, members] : groups_) {
       report_.groups.emplace_back(group).modules = members.size();
-    }
-    if (settings_.uses_carried_plans && !file_.plans.empty()) {
-      accept_planned_gaps();
     }
     for (gpu_result& result : report_.gpus) {
       result.outcome = verdict_of(result);
@@ -168,8 +169,15 @@ class reporter {
     module_group group = group_of(first);
     for (gpu_result& result : report_.gpus) {
       const module_fit fit = judge_.fit(first, result.gpu);
-      count(result, fit, modules.size());
-      if (fit.loaded && report_.toolkit) {
+      const bool is_meant = fit.outcome == verdict::cubin || fit.outcome == verdict::unknown ||
+                            !is_planned_gap(group, result.gpu);
+      if (is_meant) {
+        count(result, fit, modules.size());
+      } else {
+        group.planned_gaps.push_back(result.gpu);
+        result.modules_not_meant += modules.size();
+      }
+      if (is_meant && fit.loaded && report_.toolkit) {
         const version toolkit = *report_.toolkit;
         driver_need need = result.driver.value_or(needs.always);
         need.raise_to({{toolkit.major, 0}, driver_need::cause::toolkit, toolkit});
@@ -188,27 +196,19 @@ class reporter {
     members.insert(members.end(), modules.begin(), modules.end());
   }
 
+  void read_plans(const std::vector<std::size_t>& judged) {
+    for (const std::size_t module : judged) {
+      ++present_[file_.modules[module].has_tile_code ? 1 : 0]
+                [plan_file::matching_form(judge_.codes(module))];
+    }
+    report_.planned_targets = plans_.emplace(file_.plans, present_[0], report_.notes).names();
+  }
+
   // Modules with the same images cannot be told apart, so one too many leaves the gap open for all.
-  void accept_planned_gaps() {
-    module_counts present[2];
-    for (const module_group& group : report_.groups) {
-      present[group.has_tile_code ? 1 : 0][plan_file::matching_form(group.images)] += group.modules;
-    }
-    const carried_plans plans(file_.plans, present[0], report_.notes);
-    report_.planned_targets = plans.names();
-    for (module_group& group : report_.groups) {
-      const std::size_t alike =
-          present[group.has_tile_code ? 1 : 0][plan_file::matching_form(group.images)];
-      for (gpu_result& result : report_.gpus) {
-        const bool is_gap = contains(group.gaps, result.gpu);
-        if ((is_gap || contains(group.not_guaranteed, result.gpu)) &&
-            plans.gaps(group.images, group.has_tile_code, result.gpu) >= alike) {
-          group.planned_gaps.push_back(result.gpu);
-          (is_gap ? result.modules_without_code : result.modules_not_guaranteed) -= group.modules;
-          result.modules_not_meant += group.modules;
-        }
-      }
-    }
+  bool is_planned_gap(const module_group& group, capability gpu) {
+    return plans_ &&
+           plans_->gaps(group.images, group.has_tile_code, gpu) >=
+               present_[group.has_tile_code ? 1 : 0][plan_file::matching_form(group.images)];
   }
 
   std::vector<std::string> kernels_of(const stored_image& stored) {
@@ -288,6 +288,9 @@ class reporter {
   const binary::built_file& file_;
   const report_settings& settings_;
   judge judge_;
+  // Without and with tile code.
+  module_counts present_[2];
+  std::optional<carried_plans> plans_;
   std::map<module_group, std::vector<std::size_t>, by_fate> groups_;
 };
 

@@ -63,6 +63,8 @@ void take_compiled_images(std::map<std::string, planned_source>& sources, const 
   }
 }
 
+std::string part_name(const std::string& kernel) { return "kernel " + cli::in_quotes(kernel); }
+
 // `with_module` receives the paths of those that give one.
 std::vector<planned_source> sources_of(const json& target, const std::string& configuration,
                                        std::set<std::string>& with_module) {
@@ -81,7 +83,7 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
   add(target["others"], "the sources outside its kernels", false);
   for (const json& kernel : target["kernels"].array()) {
     if (kernel["built"].boolean()) {
-      add(kernel, "kernel " + cli::in_quotes(kernel["name"].string()), true);
+      add(kernel, part_name(kernel["name"].string()), true);
     }
   }
   if (const json* compiled = target.find("compiled")) {
@@ -165,6 +167,32 @@ std::vector<std::vector<image>> jobs_of(const json& target) {
   return jobs;
 }
 
+std::map<std::string, std::vector<image>> images_ahead(const json& target) {
+  std::map<std::string, const json*> by_name;
+  for (const json& kernel : target["kernels"].array()) {
+    by_name[kernel["name"].string()] = &kernel;
+  }
+  std::map<std::string, std::vector<image>> ahead;
+  for (const auto& [name, kernel] : by_name) {
+    std::set<const json*> seen{kernel};
+    std::set<image> images;
+    for (std::vector<const json*> open{kernel}; !open.empty();) {
+      const json* names = open.back()->find("fallback_for");
+      open.pop_back();
+      for (std::size_t at = 0; names != nullptr && at < names->array().size(); ++at) {
+        const auto other = by_name.find(names->array()[at].string());
+        if (other != by_name.end() && seen.insert(other->second).second) {
+          const std::vector<image> own = images_in((*other->second)["images"]);
+          images.insert(own.begin(), own.end());
+          open.push_back(other->second);
+        }
+      }
+    }
+    ahead[part_name(name)].assign(images.begin(), images.end());
+  }
+  return ahead;
+}
+
 planned_target read_target(const json& target, const std::string& configuration) {
   const json& request = target["request"];
   std::set<std::string> with_module;
@@ -174,7 +202,8 @@ planned_target read_target(const json& target, const std::string& configuration)
                          named_gpus(images_in(request["reached"])),
                          sources_of(target, configuration, with_module),
                          {},
-                         jobs_of(target)};
+                         jobs_of(target),
+                         images_ahead(target)};
   std::map<std::vector<image>, std::vector<const planned_source*>> by_images;
   for (const planned_source& source : planned.sources) {
     if (with_module.count(source.path) > 0) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -55,6 +56,8 @@ struct planned_target {
   // The images of each set of kernels that stand in for one another, and those of the other
   // sources.
   std::vector<std::vector<image>> jobs;
+  // For each kernel, by its name as a part: the images of those that it is a fallback for.
+  std::map<std::string, std::vector<image>> ahead;
 
   // Whether the GPU is requested or reached.
   bool is_for(capability gpu) const;
