@@ -73,7 +73,7 @@ def test_the_program_reads_packages_and_compressed_images(programs, tmp_path, cu
     package = pack(tmp_path / f"ops.{kind}", {"opś/only.o": built.read_bytes()})
     # With no cuobjdump to turn to.
     env = {"PATH": "", "CUDA_HOME": "", "CUDA_PATH": ""}
-    result = run(programs / "smfit", "inspect", "--json", "--all-kernels", package, env=env).ok()
+    result = run(programs / "smfit", "size", "--json", package, env=env).ok()
     assert kernel_name("only") in result.out
 
 

@@ -30,6 +30,8 @@ target_include_directories(smfit_program PRIVATE . "${smfit_root}/include")
 set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS "SMFIT_VERSION=\"${smfit_version}\"")
 
 include(libraries.cmake)
+find_package(Threads REQUIRED)
+target_link_libraries(smfit_libraries INTERFACE Threads::Threads)
 
 # A folder's CMakeLists.txt calls this with its sources.
 function(_smfit_program_sources)

@@ -69,6 +69,14 @@ def test_a_saving_against_a_real_rebuild(shop, tmp_path, setting, images, option
     assert setting not in [each["setting"] for each in after["savings"]]
 
 
+def test_a_device_link_repeats_its_relocatable_cubins(shop):
+    own = shop.compile("r", "9.0", "-rdc=true", source=SHARED)
+    file = weighed(shop.shared("rdc.so", own, shop.device_link("link", "9.0", own)))
+    (relocatable,) = [each for each in file["images"] if each["relocatable"]]
+    assert (file["linked_again"], file["repeated_code"]) == (relocatable["bytes"], 0)
+    assert weighed(own)["linked_again"] == 0
+
+
 def test_the_bytes_in_a_zip(shop):
     path = shop.compile("one", "9.0", source=SHARED + LARGE, to="fatbin")
     (image,) = weighed(path)["images"]

@@ -15,5 +15,3 @@ _smfit_program_sources(
   text_files.cpp
   workers.cpp
 )
-find_package(Threads REQUIRED)
-target_link_libraries(smfit_program PRIVATE Threads::Threads)

@@ -44,6 +44,7 @@ std::string file_json(const file_weight& file) {
   return R"({"path": )" + json_string(file.path) + R"(, "bytes": )" + to_string(file.bytes) +
          R"(, "gpu_bytes": )" + to_string(file.gpu_bytes) + R"(, "machine_code": )" +
          to_string(file.machine_code) + R"(, "repeated_code": )" + to_string(file.repeated_code) +
+         R"(, "linked_again": )" + to_string(file.linked_again) +
          ",\n    \"images\": " + json_list(file.images, image_json, indent) +
          ",\n    \"twins\": " + json_list(file.twins, twin_json, indent) +
          ",\n    \"templates\": " + json_list(file.templates, kernel_json, indent) +

@@ -66,6 +66,11 @@ void add_file(cli::page& out, const file_weight& file) {
                       byte_size(file.machine_code) + " of machine code.");
     add_kernel_table(out, "repeated kernels", "copies", file.repeated, file.machine_code);
   }
+  if (file.linked_again > 0) {
+    out.add_paragraph("Relocatable cubins that a device link repeats are " +
+                      percent(file.linked_again, file.gpu_bytes) +
+                      " of its GPU code. A source that is compiled without RDC is stored once.");
+  }
   add_twins_and_savings(out, file);
 }
 

@@ -1,6 +1,8 @@
 #include "commands/size/weigh.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <map>
 #include <tuple>
 
@@ -18,7 +20,7 @@ std::optional<std::uint64_t> scaled(std::uint64_t bytes, std::optional<double> r
 }
 
 std::vector<image_weight> image_weights(const binary::built_file& file,
-                                        binary::image_reader& reader) {
+                                        const binary::unpacker& tools) {
   std::map<std::tuple<bool, image, bool>, stored_images> alike;
   for (const binary::cuda_module& module : file.modules) {
     for (const binary::stored_image& stored : module.images) {
@@ -27,15 +29,30 @@ std::vector<image_weight> image_weights(const binary::built_file& file,
     }
   }
   std::vector<image_weight> all;
+  std::vector<const stored_images*> samples;
   for (const auto& [key, images] : alike) {
+    samples.push_back(&images);
     image_weight& weight = all.emplace_back();
     std::tie(weight.relocatable, weight.code, weight.is_tile_ir) = key;
     weight.count = images.size();
     for (const binary::stored_image* stored : images) {
       weight.bytes += stored->stored_size();
     }
-    weight.zipped = scaled(weight.bytes, zipped_ratio(images));
-    weight.compressed = scaled(weight.bytes, compressed_ratio(images, reader));
+  }
+  // Compressing the samples is the slow part. Each thread may hold one unpacked image.
+  constexpr std::size_t threads = 4;
+  std::atomic<std::size_t> next = 0;
+  const auto estimate = [&] {
+    binary::image_reader reader(tools);
+    for (std::size_t at = next++; at < all.size(); at = next++) {
+      all[at].zipped = scaled(all[at].bytes, zipped_ratio(*samples[at]));
+      all[at].compressed = scaled(all[at].bytes, compressed_ratio(*samples[at], reader));
+    }
+  };
+  std::vector<std::future<void>> running(std::min(threads, all.size()));
+  std::generate(running.begin(), running.end(), [&] { return std::async(estimate); });
+  for (std::future<void>& each : running) {
+    each.get();
   }
   return all;
 }
@@ -177,11 +194,15 @@ file_weight weigh(const std::string& path, const binary::built_file& file,
   file_weight weight;
   weight.path = path;
   weight.bytes = file.bytes.size();
+  weight.images = image_weights(file, tools);
   binary::image_reader reader(tools);
-  weight.images = image_weights(file, reader);
   module_reader modules(reader);
   for (const binary::cuda_module& module : file.modules) {
     weight.gpu_bytes += module.bytes.size();
+    for (const binary::stored_image& stored : module.images) {
+      const bool is_linked_again = module.in_device_link && stored.code.kind == image_kind::cubin;
+      weight.linked_again += is_linked_again ? stored.stored_size() : 0;
+    }
     modules.add(module);
     done_with(module.bytes);
   }

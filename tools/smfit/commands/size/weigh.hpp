@@ -52,6 +52,8 @@ struct file_weight {
   std::string path;
   std::uint64_t bytes = 0;
   std::uint64_t gpu_bytes = 0;
+  // Of those, the relocatable cubins whose code a device link in the file has again.
+  std::uint64_t linked_again = 0;
   // Unpacked.
   std::uint64_t machine_code = 0;
   std::uint64_t repeated_code = 0;
