@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -39,18 +38,23 @@ SHAPES: dict[str, Callable[[int], str]] = {
 }
 
 
+def cpu_seconds_so_far(process: int) -> float:
+    return int(Path(f"/proc/{process}/schedstat").read_text().split()[0]) / 1e9
+
+
 def seconds(options: argparse.Namespace, source: Path) -> float:
-    """Of the configure step. CMake's own generate step, which follows, is quadratic for a chain."""
+    """CPU time of the configure. CMake's own generate step is quadratic for a chain."""
     command = configure_command(options, source, source / "build")
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as cmake:
         assert cmake.stdout
-        start = time.perf_counter()
+        start = 0.0
         for line in cmake.stdout:
             if line.startswith("-- targets follow"):
-                start = time.perf_counter()
+                start = cpu_seconds_so_far(cmake.pid)
             elif line.startswith("-- Configuring done"):
+                taken = cpu_seconds_so_far(cmake.pid) - start
                 cmake.kill()
-                return time.perf_counter() - start
+                return taken
     sys.exit(f"the configure of {source} failed")
 
 
@@ -68,7 +72,9 @@ def main() -> None:
 
         for name, shape in SHAPES.items():
             best = dict.fromkeys(itertools.product(SIZES, (False, True)), float("inf"))
-            for _, (count, with_smfit) in itertools.product(range(options.rounds), best):
+            for turn, (count, with_smfit) in itertools.product(range(options.rounds), best):
+                if turn > 0 and count == max(SIZES):
+                    continue
                 lines = "\n".join(map(shape, range(count))).splitlines()
                 kept = [line for line in lines if with_smfit or not line.startswith("smfit")]
                 (source / "CMakeLists.txt").write_text(start + "\n".join(kept))

@@ -7,6 +7,16 @@ import pytest
 from devtools import locate
 from support.tools import ROOT, nvcc_program, run
 
+# It serves for both examples of row_sums.
+CHECK = """
+import torch, row_sums
+torch.manual_seed(0)
+for shape in [(1, 1), (64, 16), (65, 17), (1000, 333), (0, 4), (4, 0)]:
+    matrix = torch.randint(-9, 10, shape).half()
+    assert torch.equal(row_sums.row_sums(matrix.cuda()).cpu(), matrix.float().sum(1)), shape
+print(row_sums.kernel_for(9, 0))
+"""
+
 
 @functools.cache
 def python():
