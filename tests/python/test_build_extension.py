@@ -139,7 +139,9 @@ def test_the_device_link(package, ninja, keywords, arguments):
     package.declare(f"target(ops, {keywords})" + KERNELS, ninja, arguments)
     # An install of CUDA 13.0 may lack libnvvm, which LTO needs.
     package.build(CUDA_HOME=str(nvcc_program("13.2").parents[1]))
-    assert [linked.on(gpu, package.library) for gpu in (80, 90)] == ["generic", "hopper"]
+    # LTO code is compiled for each image of the link.
+    on_hopper = "generic hopper" if "lto" in keywords else "hopper"
+    assert [linked.on(gpu, package.library) for gpu in (80, 90)] == ["generic", on_hopper]
     load = "import ctypes, torch; ctypes.CDLL('pkg/_C.so')"
     assert run(package.python, "-c", load, cwd=package.folder).status == 0
 
