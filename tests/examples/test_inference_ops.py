@@ -33,6 +33,7 @@ def test_the_same_images_as_by_hand(tmp_path, cuda):
     ]
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(
     ("gpus", "images"),
     [
@@ -47,7 +48,7 @@ def test_the_same_images_as_by_hand(tmp_path, cuda):
                 "overlapped_copy": "10.0",
             },
         ),
-        pytest.param("7.5", {"warp_max": "7.5", "scale": "7.5"}, marks=pytest.mark.full),
+        ("7.5", {"warp_max": "7.5", "scale": "7.5"}),
     ],
 )
 def test_the_built_objects(tmp_path, gpus, images):

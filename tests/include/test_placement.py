@@ -194,7 +194,8 @@ def test_hw_decompression(tmp_path, gpus, ordinal, version, answer, cause):
     assert cause in said[1] if cause else len(said) == 1
 
 
-@pytest.mark.parametrize("cuda", ["12.4", pytest.param("13.2", marks=pytest.mark.matrix)])
+@pytest.mark.matrix
+@pytest.mark.parametrize("cuda", ["12.4", "13.2"])
 def test_nvcc_compiles_the_headers_beside_nvidias(tmp_path, cuda):
     source = tmp_path / "all.cu"
     headers = ["cuda.h", "sys/sysmacros.h", "smfit/device.hpp", "smfit/placement.hpp"]

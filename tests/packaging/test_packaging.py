@@ -21,13 +21,13 @@ VERSION = re.search(r"_smfit_load\(([\d.]+)", (ROOT / "cmake/smfit.cmake").read_
 CPM = cpm.find()
 WAYS = {
     "git": "oldest",
-    "source archive": "newest",
+    "source archive": None,
     "install archive": None,
     "subdirectory": "newest",
     "install": "newest",
     "function": None,
 }
-LIBRARIES = {"static": "newest", "shared": "oldest", "static RDC": "oldest", "shared RDC": "newest"}
+LIBRARIES = {"static": None, "shared": "newest", "static RDC": "oldest", "shared RDC": None}
 
 
 @pytest.fixture(scope="module")

@@ -22,7 +22,8 @@ def environment(build):
 def program(with_libraries=True):
     """The program's path. It has the optional libraries that are installed, or none."""
     labels.require("build")
-    cmake = cmake_program("any")
+    # Releases word the unity files differently, and ccache is to serve the builds under VERIFY too.
+    cmake = cmake_program("newest")
     options = libraries.cmake_options() if with_libraries else ["-DSMFIT_WITH_LIBRARIES=OFF"]
     options = [*options, "-G", locate.generator(), "-DCMAKE_BUILD_TYPE=None"]
     name = "program" if with_libraries else "program-without-libraries"

@@ -68,7 +68,8 @@ class Result:
     def with_notes(self):
         """A script succeeded, without a warning. Its notes are on standard error."""
         others = [line for line in self.err.splitlines() if not line.startswith("smfit: ")]
-        assert (self.status, others) == (0, []) and "smfit: " not in self.out, self.out + self.err
+        assert (self.status, others) == (0, []), self.out + self.err
+        assert "smfit: " not in self.out
         return self
 
     def fails(self, *phrases):

@@ -46,7 +46,7 @@ def intersect(script, cuda, archs, gpus, jit=False):
     return script(code, cuda=cuda, SMFIT_ALLOW_JIT=int(jit)).ok()
 
 
-@pytest.mark.parametrize("cuda", in_ci(TOOLKITS, "12.4", "12.8", "13.2"))
+@pytest.mark.parametrize("cuda", in_ci(TOOLKITS, "12.8", "13.2"))
 @QUICK
 @given(data=st.data(), jit=st.booleans())
 def test_a_served_gpu_has_an_image_that_runs_on_it(script, cuda, data, jit):
@@ -76,7 +76,7 @@ def test_real_nvcc_builds_the_flags(script, cuda, data):
         assert fatbin.images(script.folder / "k.o") == sorted(result["images"])
 
 
-@pytest.mark.parametrize("cuda", ["12.9", "13.0"])
+@pytest.mark.parametrize("cuda", in_ci(["12.9", "13.0"], "13.0"))
 @QUICK
 @given(data=st.data())
 def test_real_nvcc_accepts_any_mix_of_families(script, cuda, data):

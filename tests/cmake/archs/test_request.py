@@ -2,6 +2,8 @@
 
 import pytest
 
+from support.tools import in_ci
+
 pytestmark = pytest.mark.script
 
 ASK = "smfit_requested_gpus(gpus ENTRIES entries SOURCE source)\nshow(gpus entries source)"
@@ -209,7 +211,7 @@ def test_cmakes_own_default_is_no_choice(project, code, options, source):
 
 
 @pytest.mark.build
-@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("generator", in_ci(["Ninja", "Unix Makefiles"], "Ninja"))
 @pytest.mark.parametrize(
     "name", ["SMFIT_GPUS", pytest.param("TORCH_CUDA_ARCH_LIST", marks=pytest.mark.matrix)]
 )

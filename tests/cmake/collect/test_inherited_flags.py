@@ -1,8 +1,11 @@
 """Architecture flags from elsewhere do not reach smfit's sources, and still reach other targets."""
 
+import re
+
 import pytest
 
 from support import fatbin
+from support.tools import in_ci
 
 pytestmark = pytest.mark.build
 
@@ -14,40 +17,52 @@ add_library(plain a.cu)
 """
 PLANNED = {"a": {"9.0"}, "h": {"9.0a"}}
 OFF = "set(CMAKE_CUDA_ARCHITECTURES OFF)\n"
-
-
-@pytest.mark.parametrize(
-    ("before", "after"),
-    [
-        (f'string(APPEND CMAKE_CUDA_FLAGS " -DKEPT {FLAG}")', ""),
-        ("", f'string(APPEND CMAKE_CUDA_FLAGS " {FLAG} -DKEPT")'),
-        ('set(CMAKE_CUDA_FLAGS [[-DKEPT "--generate-code=arch=compute_86,code=[sm_86]"]])', ""),
-        ('set(CMAKE_CUDA_FLAGS_DEBUG "-arch compute_86 -DKEPT -code sm_86")', ""),
-        (f"set_property(DIRECTORY PROPERTY COMPILE_OPTIONS -DKEPT {FLAG})", ""),
-        (
-            "set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "
-            f'"$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-DKEPT {FLAG}>")',
-            "",
-        ),
-        ("", f'set_property(TARGET ops plain PROPERTY COMPILE_FLAGS "-DKEPT {FLAG}")'),
-        ("", f"set_property(SOURCE a.cu PROPERTY COMPILE_OPTIONS {FLAG} -DKEPT)"),
-        ("", f'set_property(SOURCE a.cu PROPERTY COMPILE_FLAGS "{FLAG} -DKEPT")'),
-        (
-            f"""
+PLACES = [
+    (f'string(APPEND CMAKE_CUDA_FLAGS " -DKEPT {FLAG}")', ""),
+    ("", f'string(APPEND CMAKE_CUDA_FLAGS " {FLAG} -DKEPT")'),
+    ('set(CMAKE_CUDA_FLAGS [[-DKEPT "--generate-code=arch=compute_86,code=[sm_86]"]])', ""),
+    ('set(CMAKE_CUDA_FLAGS_DEBUG "-arch compute_86 -DKEPT -code sm_86")', ""),
+    (f"set_property(DIRECTORY PROPERTY COMPILE_OPTIONS -DKEPT {FLAG})", ""),
+    (
+        "set_property(DIRECTORY PROPERTY COMPILE_OPTIONS "
+        f'"$<$<COMPILE_LANGUAGE:CUDA>:SHELL:-DKEPT {FLAG}>")',
+        "",
+    ),
+    ("", f'set_property(TARGET ops plain PROPERTY COMPILE_FLAGS "-DKEPT {FLAG}")'),
+    ("", f"set_property(SOURCE a.cu PROPERTY COMPILE_OPTIONS {FLAG} -DKEPT)"),
+    ("", f'set_property(SOURCE a.cu PROPERTY COMPILE_FLAGS "{FLAG} -DKEPT")'),
+    (
+        f"""
             add_library(dep::inner INTERFACE IMPORTED)
             target_compile_options(dep::inner INTERFACE -DKEPT {FLAG})
             add_library(outer INTERFACE)
             target_link_libraries(outer INTERFACE dep::inner)
             """,
-            "target_link_libraries(ops outer)\ntarget_link_libraries(plain outer)",
-        ),
-    ],
-)
-def test_flags_are_replaced(project, before, after):
+        "target_link_libraries(ops outer)\ntarget_link_libraries(plain outer)",
+    ),
+]
+
+
+def configure_with(project, before, after):
     project.write("sub/a.cu", "#ifndef KEPT\n#error\n#endif\n" + fatbin.marked_source("a"))
     project.lists(f"{OFF}{before}{TARGETS}{after}", folder="sub")
     result = project.configure("add_subdirectory(sub)", SMFIT_GPUS="9.0", CMAKE_BUILD_TYPE="Debug")
     assert result.ok().out.count("compute_86") == 1
+
+
+@pytest.mark.configure
+@pytest.mark.parametrize(("before", "after"), PLACES)
+def test_flags_are_replaced(project, before, after):
+    configure_with(project, before, after)
+    planned, plain = (project.commands(target)["a.cu"] for target in ("ops", "plain"))
+    assert set(re.findall(r"\b(?:sm|compute)_\d+", planned)) == {"compute_90", "sm_90"}
+    assert set(re.findall(r"\b(?:sm|compute)_\d+", plain)) == {"compute_86", "sm_86"}
+    assert "-DKEPT" in planned
+
+
+@pytest.mark.parametrize("place", in_ci(PLACES, PLACES[-1]), ids=range(len(PLACES)))
+def test_the_objects_follow(project, place):
+    configure_with(project, *place)
     project.build()
     assert project.built() == PLANNED
     assert project.built("plain") == {"a": {"8.6"}}

@@ -48,7 +48,7 @@ def memory(project):
     ("release", "cuda", "smaller", "same"),
     [
         ("newest", "13.0", ["size", "balance", "speed"], ["none"]),
-        ("oldest", "12.4", ["size"], ["none"]),
+        pytest.param("oldest", "12.4", ["size"], ["none"], marks=pytest.mark.matrix),
     ],
 )
 def test_compression_shrinks_the_cubins(tmp_path, seeds, release, cuda, smaller, same):

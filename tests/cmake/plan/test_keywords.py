@@ -3,7 +3,7 @@
 import pytest
 
 from support.program import program
-from support.tools import run
+from support.tools import in_ci, run
 
 pytestmark = pytest.mark.configure
 
@@ -48,7 +48,7 @@ def test_refusals(project, call, message):
 
 
 @pytest.mark.build
-@pytest.mark.parametrize("rdc", ["", "RDC"])
+@pytest.mark.parametrize("rdc", in_ci(["", "RDC"], "RDC"))
 def test_the_file_the_header_and_verify_follow(project, rdc):
     project.write(
         "host.cpp",

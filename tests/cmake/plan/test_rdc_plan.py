@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from support import linked, model
 from support.project import START
-from support.tools import ROOT, literal, run
+from support.tools import ROOT, in_ci, literal, run
 
 pytestmark = pytest.mark.configure
 
@@ -143,7 +143,7 @@ def test_a_directory_without_cuda_cannot_link(project):
 
 
 @pytest.mark.build
-@pytest.mark.parametrize("resolve", ["", "OFF"])
+@pytest.mark.parametrize("resolve", in_ci(["", "OFF"], "OFF"))
 def test_an_installed_library_needs_no_smfit(project, resolve):
     """Its users keep their default architecture. One calls its __device__ function, if it can."""
     sources = literal(ROOT / "tests/projects/rdc")

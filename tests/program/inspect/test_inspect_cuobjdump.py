@@ -48,7 +48,7 @@ def listed(file):
 
 @needs_libraries
 @pytest.mark.parametrize("cuda", in_ci(TOOLKITS, "12.4", "13.2"))
-@pytest.mark.parametrize("compression", ["-Xfatbin=-compress=false", COMPRESSED])
+@pytest.mark.parametrize("compression", in_ci(["-Xfatbin=-compress=false", COMPRESSED], COMPRESSED))
 def test_files_of_each_toolkit(tmp_path, cuda, compression):
     shop = Workshop(tmp_path, cuda)
     whole = shop.compile("whole", IMAGES[cuda], compression)

@@ -178,7 +178,7 @@ DEPENDENCIES = {
 USER = "add_library(ops SHARED user.cu)\nsmfit_target(ops VERIFY)\n"
 
 
-@pytest.mark.parametrize("kind", in_ci(DEPENDENCIES, "static", "smfit's shared"))
+@pytest.mark.parametrize("kind", in_ci(DEPENDENCIES, "static"))
 def test_a_dependency_for_other_gpus(project, kind):
     code, said = DEPENDENCIES[kind]
     code += f"\nadd_library(my::dep ALIAS dep)\n{USER}target_link_libraries(ops PRIVATE my::dep)"
