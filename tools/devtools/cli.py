@@ -107,7 +107,7 @@ def test(arguments: list[str]) -> None:
     quick = "--quick" in arguments
     _install_test_tools(quick=quick)
     options = [word for word in arguments if word != "--quick"]
-    _ctest("not (full or matrix)", *(["-LE", "^(build|gpu)$"] if quick else []), *options)
+    _ctest("not (full or matrix)", *(["-L", "^script$"] if quick else []), *options)
 
 
 def full(arguments: list[str]) -> None:
