@@ -46,7 +46,11 @@ std::optional<double> zipped_ratio([[maybe_unused]] const stored_images& images)
 #ifdef SMFIT_HAS_ZLIB
   // Several times deflate's window.
   constexpr std::size_t block = std::size_t{128} << 10;
-  constexpr std::uint64_t places = 32;
+  // What zstd has packed, deflate leaves as it is, wherever the sample is taken.
+  const auto has_zstd = [](const binary::stored_image* stored) {
+    return stored->packed == binary::packing::zstd;
+  };
+  const std::uint64_t places = std::all_of(images.begin(), images.end(), has_zstd) ? 2 : 32;
   std::vector<Bytef> packed(compressBound(block));
   return sampled_mean(images, places, [&](const binary::stored_image& stored, std::uint64_t at) {
     const std::string_view part = stored.payload.substr(at - (at % block), block);
