@@ -28,7 +28,7 @@ BANNED |= {"collect": [WRITES], "toolkit": [WRITES]}
 # To see whether a variable hides a cache entry, collect changes the entry and puts it back.
 ALLOWED = {("collect/cmake_architectures.cmake", "set_property(CACHE")}
 RECORD_WRITE = re.compile(
-    r"(?:_smfit_(?:put|set|append|note)\(|set_property\(\s*GLOBAL\s+(?:APPEND\w*\s+)?PROPERTY\s)"
+    r"(?:_smfit_(?:put|set|copy|append|note)\(|set_property\(\s*GLOBAL\s+(?:APPEND\w*\s+)?PROPERTY\s)"
     r'\s*"?_smfit\.([a-z_]+)|_smfit_new_record\(\w+ (\w+)\)'
 )
 

@@ -66,26 +66,22 @@ function(_smfit_limit_request out request sccache output)
 endfunction()
 
 function(_smfit_copy_request out request copy)
-  foreach(
-    field
-    IN
-    ITEMS
-      toolkit
-      source
-      entries
-      images
-      later
-      notes
-      named
-      ptx_only
-      reached
-      ptx_reached
-      no_ptx
-      folded
-      unfolded
+  _smfit_copy(
+    ${copy}
+    ${request}
+    toolkit
+    source
+    entries
+    images
+    later
+    notes
+    named
+    ptx_only
+    reached
+    ptx_reached
+    no_ptx
+    folded
+    unfolded
   )
-    _smfit_field(value ${request} ${field})
-    _smfit_set(${copy} ${field} "${value}")
-  endforeach()
   set(${out} ${copy} PARENT_SCOPE)
 endfunction()

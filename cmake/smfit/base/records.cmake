@@ -43,6 +43,14 @@ function(_smfit_set record field value)
   set_property(GLOBAL PROPERTY "${record}.${field}" "${value}")
 endfunction()
 
+# _smfit_copy(<record> <other> <field>...) stores those fields of the other record.
+function(_smfit_copy record other)
+  foreach(field IN LISTS ARGN)
+    _smfit_field(value "${other}" ${field})
+    _smfit_set("${record}" ${field} "${value}")
+  endforeach()
+endfunction()
+
 # A field grows in place, where a variable is copied on each append.
 function(_smfit_append record field items)
   set_property(GLOBAL APPEND PROPERTY "${record}.${field}" "${items}")

@@ -75,25 +75,21 @@ function(_smfit_split_unit out unit moved)
   if(NOT files STREQUAL "")
     _smfit_put(${unit} files)
     _smfit_new_record(copy unit)
-    foreach(
-      field
-      IN
-      ITEMS
-        target
-        kernels
-        images
-        selected
-        options
-        definitions
-        relocatable
-        lto
-        cub_images
-        cub_namespace
-        cost_options
+    _smfit_copy(
+      ${copy}
+      ${unit}
+      target
+      kernels
+      images
+      selected
+      options
+      definitions
+      relocatable
+      lto
+      cub_images
+      cub_namespace
+      cost_options
     )
-      _smfit_field(value ${unit} ${field})
-      _smfit_set(${copy} ${field} "${value}")
-    endforeach()
     _smfit_set(${copy} files "${moved}")
     _smfit_append(_smfit.planned.${target} units ${copy})
   endif()
