@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "common/command.hpp"
 #include "common/text.hpp"
 
 namespace smfit::cli {
@@ -23,6 +24,16 @@ inline void print_findings(const std::vector<finding>& findings, const std::stri
   for (const finding& found : findings) {
     print_error(label + (found.path.empty() ? "" : found.path + ": ") + found.message);
   }
+}
+
+// Prints both lists, and gives the exit code.
+inline int conclude(const std::vector<finding>& failures, const std::vector<finding>& errors) {
+  print_findings(failures);
+  print_findings(errors);
+  if (!errors.empty()) {
+    return exit_bad_input;
+  }
+  return failures.empty() ? exit_ok : exit_not_met;
 }
 
 }  // namespace smfit::cli

@@ -149,12 +149,7 @@ int run_inspect(const std::vector<std::string>& arguments) {
     print((given.has("--markdown") ? inspect::as_markdown : inspect::as_text)(found, details));
   }
   print_findings(found.warnings, "warning: ");
-  print_findings(found.failures);
-  print_findings(found.errors);
-  if (!found.errors.empty()) {
-    return exit_bad_input;
-  }
-  return found.failures.empty() ? exit_ok : exit_not_met;
+  return conclude(found.failures, found.errors);
 }
 
 }  // namespace

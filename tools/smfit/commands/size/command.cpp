@@ -114,12 +114,7 @@ int run_size(const std::vector<std::string>& arguments) {
 
   print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
   print_findings(found.unchecked, "warning: unchecked: ");
-  print_findings(found.failures);
-  print_findings(found.errors);
-  if (!found.errors.empty()) {
-    return exit_bad_input;
-  }
-  return found.failures.empty() ? exit_ok : exit_not_met;
+  return conclude(found.failures, found.errors);
 }
 
 }  // namespace
