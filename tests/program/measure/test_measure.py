@@ -8,7 +8,7 @@ import pytest
 
 from support.measuring import findings, measure, write_build
 from support.program import program
-from support.tools import cases, run
+from support.tools import cases, executable, run
 
 pytestmark = pytest.mark.build
 
@@ -85,6 +85,29 @@ def test_a_stale_file_names_the_source_the_gpu_and_the_kernel(tmp_path):
     assert result.status == 1
     assert "a.cu: 9.0 gets the 8.0 pass" in result.out
     assert "first in the kernel fill(int*)" in result.out
+
+
+@pytest.mark.parametrize("variable", ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"])
+def test_flags_from_the_environment_can_make_a_file_stale(tmp_path, variable):
+    build = write_build(tmp_path, {"a": f"#ifdef TUNED\n{NEWER}#endif\n"})
+    path = tmp_path / "m.json"
+    assert measure(build, "--write", path).status == 0
+    result = measure(build, "--check", path, env={variable: "-DTUNED"})
+    assert (result.status, "first in the kernel newer(int*)" in result.out) == (1, True)
+
+    (entry,) = json.loads((build / "compile_commands.json").read_text())
+    entry["arguments"][:0] = ["env", f"{variable}=-DOTHER"]
+    (build / "compile_commands.json").write_text(json.dumps([entry]))
+    assert measure(build, "--check", path, env={variable: "-DTUNED"}).status == 0
+
+
+def test_a_source_that_is_saved_during_its_pass_is_not_kept(tmp_path):
+    (tmp_path / "edit").write_text(SAME.replace("same", "added"))
+    save_once = "case $* in *__CUDA_ARCH__=800*) cat ../edit >> ../a.cu; : > ../edit; esac"
+    executable(tmp_path / "g++", f'g++ "$@" || exit\n{save_once}')
+    build = write_build(tmp_path, {"a": SAME}, flags=[f"-ccbin={tmp_path}/g++"])
+    assert measure(build).fails("a.cu has changed during this run").status == 2
+    assert findings(build)["a"]["programs"] == [["8.0", "9.0"]]
 
 
 def test_a_check_with_no_file_finds_lost_code(tmp_path):

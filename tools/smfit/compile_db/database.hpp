@@ -19,7 +19,8 @@ struct compile {
   // The CMake target and, under a multi-config generator, the configuration. Else empty.
   std::string target;
   std::string configuration;
-  // NAME=value, for each variable that the command sets for nvcc.
+  // NAME=value, for each variable that the command sets for nvcc. Those whose flags are in `words`
+  // are empty.
   std::vector<std::string> environment;
   // A path, or a bare name to look up in PATH. Launchers such as ccache are left out.
   std::string compiler;

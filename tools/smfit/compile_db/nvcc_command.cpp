@@ -145,6 +145,7 @@ word_list arguments_of(compile& entry, const word_list& command, std::size_t com
     if (is_assignment(word) && is_any(name, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})) {
       (name == "NVCC_APPEND_FLAGS" ? last : first) =
           split_words(word.substr(equals + 1), quoting::options_file);
+      entry.environment.push_back(name + '=');
     } else if (is_assignment(word)) {
       entry.environment.push_back(word);
     }

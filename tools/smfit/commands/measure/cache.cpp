@@ -38,8 +38,14 @@ std::optional<cache::entry> cache::find(const std::string& key) {
 
 cache::entry cache::keep(const std::string& key, const std::vector<std::string>& files,
                          const std::string& result) {
-  replace_text(folder_ + '/' + key + ".json", R"({"digest": ")" + digest_of(files) +
-                                                  R"(", "result": )" + result + R"(, "files": )" +
+  const std::string digest = digest_of(files);
+  for (const std::string& path : files) {
+    if (was_written_since(path, start_)) {
+      throw cli::error(path + " has changed during this run. The same command goes on from here.");
+    }
+  }
+  replace_text(folder_ + '/' + key + ".json", R"({"digest": ")" + digest + R"(", "result": )" +
+                                                  result + R"(, "files": )" +
                                                   cli::json_list(files, cli::json_string) + "}\n");
   return {files, cli::json::parse(result)};
 }

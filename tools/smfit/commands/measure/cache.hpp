@@ -1,6 +1,7 @@
 // Results of nvcc, kept from one run to the next. Several threads and programs may share it.
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -27,7 +28,8 @@ class cache {
 
   // Nothing if there is none, if it is damaged, or if one of its files has changed.
   std::optional<entry> find(const std::string& key);
-  // `result` is JSON.
+  // `result` is JSON. Throws cli::error if a file was written during this run, since the result
+  // and the digest could then be of different texts.
   entry keep(const std::string& key, const std::vector<std::string>& files,
              const std::string& result);
 
@@ -38,6 +40,7 @@ class cache {
   std::string digest_of_file(const std::string& path);
 
   std::string folder_;
+  std::chrono::system_clock::time_point start_ = std::chrono::system_clock::now();
   std::mutex lock_;
   std::map<std::string, std::string> digests_;
 };

@@ -1,10 +1,12 @@
 #include "commands/measure/probe.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "binary/bytes.hpp"
 #include "common/digest.hpp"
 #include "common/text.hpp"
+#include "compile_db/words.hpp"
 #include "judgement/twins.hpp"
 
 namespace smfit::measure {
@@ -49,10 +51,22 @@ void add_configuration(ptx::program& whole, const cli::json& stored, bool is_fir
   whole.idle_kernels = is_first ? idle : std::min(whole.idle_kernels, idle);
 }
 
+std::vector<std::string> words_that_nvcc_sees(const compile_db::compile& entry) {
+  const auto words_of = [](const char* variable) {
+    const char* value = std::getenv(variable);
+    return compile_db::split_at(value != nullptr ? value : "", " \t\n");
+  };
+  std::vector<std::string> words = words_of("NVCC_PREPEND_FLAGS");
+  const std::vector<std::string> last = words_of("NVCC_APPEND_FLAGS");
+  words.insert(words.end(), entry.words.begin(), entry.words.end());
+  words.insert(words.end(), last.begin(), last.end());
+  return words;
+}
+
 // Where a header was found does not count, since its contents do.
 std::string portable_flags(const compile_db::compile& entry, const compile_db::database& build) {
   std::string flags;
-  for (std::string word : entry.words) {
+  for (std::string word : words_that_nvcc_sees(entry)) {
     const bool is_folder = binary::starts_with(word, "/") || binary::starts_with(word, "-I") ||
                            binary::starts_with(word, "-isystem") ||
                            binary::starts_with(word, "-ccbin");

@@ -18,6 +18,17 @@ namespace smfit::measure {
 
 bool file_exists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
+bool was_written_since(const std::string& path, std::chrono::system_clock::time_point start) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    return false;
+  }
+  const auto written = std::chrono::seconds(status.st_mtim.tv_sec) +
+                       std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+  return start.time_since_epoch() < written &&
+         written <= std::chrono::system_clock::now().time_since_epoch();
+}
+
 std::string read_text(const std::string& path) {
   try {
     return std::string(binary::mapped_file(path).bytes());

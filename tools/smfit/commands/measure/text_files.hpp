@@ -1,12 +1,15 @@
 // Whole files. Failures are thrown as cli::error, with the path.
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
 namespace smfit::measure {
 
 bool file_exists(const std::string& path);
+// False for a time in the future, which only says that two clocks differ.
+bool was_written_since(const std::string& path, std::chrono::system_clock::time_point start);
 std::string read_text(const std::string& path);
 // Readers see the old file or the new one, whenever the program is stopped.
 void replace_text(const std::string& path, std::string_view text);
