@@ -70,8 +70,9 @@ def test_only_merged_files_with_cub_get_a_namespace(project):
     data = cases("measured-version-1.json")
     data["toolkits"]["13.0"][-1]["cub"] = True
     project.write("m.json", json.dumps(data))
-    project.configure(CODE.format("added.cu", ""), SMFIT_GPUS=MEASURED).ok()
+    report = project.configure(CODE.format("added.cu", ""), SMFIT_GPUS=MEASURED).ok().out
     assert [name for name, text in project.commands().items() if "CUB_NAME" in text] == ["same.cu"]
+    assert "CUB: same.cu gets the namespace" in report
 
 
 @pytest.mark.parametrize(
