@@ -58,13 +58,13 @@ constexpr bool operator<(const image& a, const image& b) {
 
 /// The GPU's present number: 11.0 for Thor's 10.1, and otherwise the same.
 constexpr capability present_number(capability gpu) {
-  const int renamed = detail::gpu_table::holds(gpu) ? detail::gpu_data.renamed[gpu.number()] : 0;
+  const int renamed = detail::gpu_data.renamed[detail::gpu_table::row(gpu)];
   return renamed != 0 ? capability::from_number(renamed) : gpu;
 }
 
 /// Whether it is a Tegra part, which shares cubins with no other GPU.
 constexpr bool is_tegra(capability gpu) {
-  return detail::gpu_table::holds(gpu) && detail::gpu_data.tegra[present_number(gpu).number()];
+  return detail::gpu_data.tegra[detail::gpu_table::row(present_number(gpu))];
 }
 
 /// Every capability that a GPU has had, in order and by present number.
@@ -142,7 +142,7 @@ struct cuda_release {
 inline std::vector<capability> named_gpus(const std::vector<image>& images,
                                           std::optional<cuda_release> toolkit = std::nullopt) {
   const auto is_built_for = [&toolkit](capability member) {
-    const int first = detail::gpu_data.first_cuda[member.number()];
+    const int first = detail::gpu_data.first_cuda[detail::gpu_table::row(member)];
     return !toolkit ||
            std::pair(toolkit->major, toolkit->minor) >= std::pair(first / 10, first % 10);
   };

@@ -59,7 +59,11 @@ struct gpu_table {
   capability first_with_a;
   capability first_with_f;
 
-  static constexpr bool holds(capability gpu) { return gpu.number() >= 0 && gpu.number() < size; }
+  // A number outside the table has row 0, which is empty.
+  static constexpr int row(capability gpu) {
+    const int number = gpu.number();
+    return number >= 0 && number < size ? number : 0;
+  }
 };
 
 constexpr gpu_table read_gpu_records() {

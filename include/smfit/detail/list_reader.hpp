@@ -137,7 +137,7 @@ inline std::string nearest_number(std::string_view word) {
     digits.pop_back();
   }
   const auto plain = read_architecture(digits);
-  if (!plain || !gpu_data.known[present_number(plain->gpu).number()]) {
+  if (!plain || !gpu_data.known[gpu_table::row(present_number(plain->gpu))]) {
     return {};
   }
   std::string number = to_string(*plain);

@@ -82,8 +82,12 @@ SMFIT_ALGORITHM(probe, algorithm);
 }  // namespace
 
 int main(int count, char** words) {
-  const auto how =
-      static_cast<behaviour>(std::find(std::begin(names), std::end(names), words[1]) - names);
+  const auto name = std::find(std::begin(names), std::end(names), words[1]);
+  if (name == std::end(names)) {
+    std::cerr << "no behaviour is called " << words[1] << '\n';
+    return 2;
+  }
+  const auto how = static_cast<behaviour>(name - names);
   ledger::refuse = count > 2 ? std::atoi(words[2]) : 0;
   int* runs = nullptr;
   int no_runs = 0;

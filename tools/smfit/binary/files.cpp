@@ -102,7 +102,7 @@ temporary_folder::temporary_folder() : path_(temporary_pattern()) {
 temporary_folder::~temporary_folder() {
   if (DIR* folder = opendir(path_.c_str())) {
     while (const dirent* entry = readdir(folder)) {
-      unlinkat(dirfd(folder), entry->d_name, 0);
+      unlink((path_ + '/' + entry->d_name).c_str());
     }
     closedir(folder);
   }
