@@ -70,9 +70,10 @@ inline std::optional<rank_variables> find_launcher() {
   return is_set(torchrun.local_rank) ? std::optional(torchrun) : std::nullopt;
 }
 
-// A number from `lowest` up to, but without, the value of `bound`.
-inline int rank_variable(const rank_variables& names, const char* name, int lowest,
-                         std::optional<int> bound, diagnostics& to) {
+// A number from `lowest` up to, but without, `bound`, if that is above 0. An optional in its place
+// makes GCC 12 warn at -O3.
+inline int rank_variable(const rank_variables& names, const char* name, int lowest, int bound,
+                         diagnostics& to) {
   const std::string text = variable(name).value_or("");
   const int number = whole_number<int>(text).value_or(-1);
   if (!is_set(name)) {
@@ -82,9 +83,9 @@ inline int rank_variable(const rank_variables& names, const char* name, int lowe
   } else if (number < lowest) {
     fail(to, name + (" is " + in_quotes(text)) + ", which is not a whole number from " +
                  std::to_string(lowest) + " up.");
-  } else if (bound && number >= *bound) {
+  } else if (bound > 0 && number >= bound) {
     fail(to, name + (" is " + std::to_string(number)) + ", but " + names.size + " is only " +
-                 std::to_string(*bound) + ".");
+                 std::to_string(bound) + ".");
   }
   return number;
 }
@@ -102,8 +103,8 @@ inline outcome<job_rank> current_rank() {
   outcome<job_rank> result;
   job_rank job;
   job.launcher = names->launcher;
-  job.size = rank_variable(*names, names->size, 1, std::nullopt, result.diagnostics);
-  const auto bound = result.diagnostics.empty() ? std::optional(job.size) : std::nullopt;
+  job.size = rank_variable(*names, names->size, 1, 0, result.diagnostics);
+  const int bound = result.diagnostics.empty() ? job.size : 0;
   job.rank = rank_variable(*names, names->rank, 0, bound, result.diagnostics);
   job.local_rank = rank_variable(*names, names->local_rank, 0, bound, result.diagnostics);
   if (result.diagnostics.empty()) {

@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "binary/bytes.hpp"
 #include "binary/foreign.hpp"
 #include "common/text.hpp"
 
