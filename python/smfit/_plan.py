@@ -13,10 +13,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from smfit._declarations import absolute
 from smfit._paths import Error, cmake_program, prefix
-from smfit._script import command, describe, flags_by_compiler, unmasked
+from smfit._script import command, describe, flags_by_compiler
 
 if TYPE_CHECKING:
     from setuptools import Extension
@@ -112,7 +113,7 @@ def _run_cmake(code: str, temporary: Path) -> None:
         errors="replace",
         check=False,
     )
-    said = re.sub("(?m)^-- ", "", unmasked(done.stdout).partition(_END_OF_MESSAGES)[0])
+    said = re.sub("(?m)^-- ", "", unquote(done.stdout).partition(_END_OF_MESSAGES)[0])
     if done.returncode != 0:
         raise Error(said.rstrip())
     print(said, end="", file=sys.stderr, flush=True)
@@ -150,7 +151,7 @@ def _read_build(declared: Extension, target: str, folder: Path, nvcc: list[str])
         device_link += [*build["device_link"], *shlex.split(build["dlink_flags"])]
         device_link += map(os.fspath, declared.extra_objects)
         extension.libraries = [*declared.libraries, "cudadevrt"]
-    flags = {path: [unmasked(flag) for flag in words] for path, words in flags.items()}
+    flags = {path: [unquote(flag) for flag in words] for path, words in flags.items()}
     return Build(
         target,
         folder,

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 import shlex
+import string
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
 from smfit._declarations import Call, absolute, calls_of
 from smfit._paths import Error
@@ -14,13 +16,9 @@ from smfit._paths import Error
 if TYPE_CHECKING:
     from setuptools import Extension
 
-# A CMake list gives these a meaning, so in a flag they travel as private characters of Unicode.
-_SPECIAL = "[];\\"
-_PRIVATE = "\ue000\ue001\ue002\ue003"
-
-
-def unmasked(text: str) -> str:
-    return text.translate(str.maketrans(_PRIVATE, _SPECIAL))
+# A flag travels in a CMake list, which gives the others of these a meaning. So they are
+# percent-encoded.
+_PLAIN_IN_FLAGS = "".join(set(string.printable) - set("%[];\\"))
 
 
 def command(name: str, *words: str | Path) -> str:
@@ -63,17 +61,17 @@ def _call(call: Call, extension: str, target: str) -> Iterator[str]:
         if keyword == "SOURCES":
             values = _paths(values)
         elif keyword.endswith(("OPTIONS", "DEFINITIONS")):
-            values = [_masked(value) for value in values]
+            values = list(_encoded(values))
         yield command("_smfit_check_python_keyword", kind, shown, keyword, *values)
         if given is not None:
             words += [keyword, *values]
     yield command(f"smfit_{kind}", *words)
 
 
-def _masked(flag: str) -> str:
-    # What follows SHELL: is split as a shell would, and needs its backslashes for that.
-    count = len(_SPECIAL) - flag.startswith("SHELL:")
-    return flag.translate(str.maketrans(_SPECIAL[:count], _PRIVATE[:count]))
+def _encoded(flags: Iterable[str]) -> Iterator[str]:
+    for flag in flags:
+        words = shlex.split(flag.removeprefix("SHELL:")) if flag.startswith("SHELL:") else [flag]
+        yield from (quote(word, safe=_PLAIN_IN_FLAGS) for word in words)
 
 
 def _literal(text: str) -> str:

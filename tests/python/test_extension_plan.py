@@ -131,7 +131,7 @@ def test_an_extension_with_nothing_left_gets_an_empty_source(setup):
 
 
 def test_options_and_definitions_stay_text(setup):
-    macro = 'TEXT="${x} ]] ]=] @y@ # \\\\ é"'
+    macro = 'TEXT="${x} ]] ]=] @y@ # \\\\ é %5B 100% \ue000"'
     code = f"""
 ops = extension("ops")
 kernel(ops, "k", sources=["a.cu"], options=["-O3", "SHELL:-Xptxas -v"], definitions=[{macro!r}])

@@ -8,7 +8,7 @@
 #   gpus      the plain ones, in order; bit i of a GPU mask stands for the i-th
 #   present   the same GPUs by their present numbers
 #   bits      and by their bits
-#   bit.<gpu>, gpu.<bit>, gpus_in.<mask>, runs_on.<images>  for single values
+#   bit.<gpu>, gpu.<bit>, gpus_in.<mask>, runs_on.<images>, loaded.<images>  for single values
 #   archs.<text>, fit.<word>, written.<entry>, later.<key>, request.<key>, <entry>/<key>  memos
 
 function(_smfit_make_toolkit out compiler version codes)

@@ -1,5 +1,6 @@
-# The plan as an ELF note, or a section of a Windows file. It is the plan file's entry for the target, with numbers in place of the
-# paths and nothing else of this machine, so that builds stay reproducible.
+# The plan as an ELF note, or a section of a Windows file. It is the plan file's entry for the
+# target, with numbers in place of the paths and nothing else of this machine, so that builds stay
+# reproducible.
 #
 # record numbers.<target>
 #   text, "<path>"
@@ -18,8 +19,8 @@ function(_smfit_write_carried_plan target)
     "${json}"
   )
   string(REGEX REPLACE ",\n *\"(notes|later)\": [^\n]*" "" json "${json}")
-  _smfit_number_paths(json ${target} "${json}")
-  string(REGEX REPLACE "\n *" "" json "{\"version\": 1, \"targets\": [${json}]}")
+  string(REGEX REPLACE "\n *" "" json "\n${json}")
+  _smfit_number_paths(json ${target} "{\"version\": 1, \"targets\": [${json}]}")
   _smfit_get(_smfit.project for_windows)
   if(for_windows)
     # As numbers, since MSVC limits the length of a string.
@@ -64,7 +65,6 @@ function(_smfit_number_paths out target json)
       endif()
       set(part "${name}")
     endif()
-    string(STRIP "${part}" part)
     set_property(GLOBAL APPEND_STRING PROPERTY ${numbers}.text "${part}")
   endforeach()
   _smfit_take(json ${numbers} text)

@@ -3,14 +3,7 @@
 # record flags.<images>/<lto>
 
 function(_smfit_unit_flags out unit lto)
-  _smfit_get(
-    ${unit}
-    target
-    images
-    cub_namespace
-    cost_options
-    carries_plan
-  )
+  _smfit_get(${unit} images cub_namespace cost_options carries_plan)
   get_property(_smfit_memo GLOBAL PROPERTY "_smfit.flags.${images}/${lto}")
   if(NOT DEFINED _smfit_memo)
     _smfit_planned_flags(_smfit_memo "${images}" "${lto}")

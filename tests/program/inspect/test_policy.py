@@ -153,3 +153,19 @@ def test_diff_accepts_the_losses_that_it_names(shop, tmp_path):
         (tmp_path / "policy").write_text(f"smfit-policy 1\n{rule}\ngap 9.0 in gone.so")
         result = diff("--policy", tmp_path / "policy", before, after)
         assert (result.status, "policy:3: the rule matches nothing" in result.err) == (status, True)
+
+
+def test_a_failure_names_a_real_kernel_before_the_empty_one_of_cub(shop, tmp_path):
+    source = """
+namespace cub { template <class T> __global__ void EmptyKernel() {} }
+template __global__ void cub::EmptyKernel<void>();
+namespace zoo { template <class T> __global__ void sort(T* out) { *out = 1; } }
+template __global__ void zoo::sort<int>(int*);
+"""
+    sort = shop.compile("sort", "9.0a", source=source)
+    library = shop.shared("with_cub.so", shop.gemm, sort)
+    said = inspect("--require", "A100", library).err
+    assert "such as that of void zoo::sort<int>" in said
+    assert 'gap 8.0 in with_cub.so kernels "zoo::sort*"' in said
+    lost = diff("--json", library, shop.shared("without_cub.so", shop.gemm)).out
+    assert json.loads(lost)["files"][0]["gpus"][0]["kernels"][0].startswith("void zoo::sort")

@@ -1,6 +1,7 @@
 """Holds the run-time headers, `smfit devices` and `smfit run` against one real GPU and driver."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -57,7 +58,11 @@ def test_the_visible_devices_can_still_be_set_afterwards():
 
 @pytest.mark.parametrize(("value", "kind"), visibility_cases())
 def test_visible_devices_agree_with_the_driver(value, kind):
+    is_bare_uuid = value == "{hex}"
     value = with_uuid(value, smi("uuid")[0])
+    if is_bare_uuid and re.match(r"0+\D", value):
+        # CUDA reads the digits that it starts with as an index.
+        kind = "visible"
     ours, status, count = ask(
         "count then driver init then driver count", CUDA_VISIBLE_DEVICES=value
     )

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <functional>
 
 #include "binary/bytes.hpp"
 
@@ -82,6 +83,15 @@ std::string kernel_key(std::string_view name) {
     }
   }
   return key;
+}
+
+bool is_helper_kernel(std::string_view name) {
+  constexpr auto none = std::string_view::npos;
+  return name.find("11EmptyKernel") != none || name.find("::EmptyKernel<") != none;
+}
+
+void put_helpers_last(std::vector<std::string>& names) {
+  std::stable_partition(names.begin(), names.end(), std::not_fn(is_helper_kernel));
 }
 
 }  // namespace smfit::binary

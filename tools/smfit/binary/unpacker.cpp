@@ -48,7 +48,7 @@ constexpr codec zstd_codec{
     },
     [](std::string_view packed, char* into, std::size_t size) {
       // Making a context takes longer than unpacking a small image.
-      static const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
+      static thread_local const std::unique_ptr<ZSTD_DCtx, std::size_t (*)(ZSTD_DCtx*)> context(
           ZSTD_createDCtx(), ZSTD_freeDCtx);
       return context &&
              ZSTD_decompressDCtx(context.get(), into, size, packed.data(), packed.size()) == size;

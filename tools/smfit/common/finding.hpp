@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,14 +10,20 @@
 
 namespace smfit::cli {
 
+// The parts of a policy's rule that would accept a failure.
+struct gap_rule {
+  std::string gpu;
+  std::string file;
+  // A pattern, or empty for all kernels.
+  std::string kernels = {};
+};
+
 // An error, a warning or an unmet requirement.
 struct finding {
   // Empty where it concerns no one file.
   std::string path;
   std::string message;
-  // The rule of a policy that would accept it, with %s for the file, and the file's name there.
-  std::string rule = {};
-  std::string name = {};
+  std::optional<gap_rule> rule = {};
 };
 
 inline json findings_json(const std::vector<finding>& findings) {

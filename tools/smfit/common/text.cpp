@@ -93,6 +93,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return text;
 }
 
+std::string common_start(const std::vector<std::string>& texts) {
+  std::string start = texts.empty() ? "" : texts.front();
+  for (const std::string& text : texts) {
+    start.erase(std::mismatch(start.begin(), start.end(), text.begin(), text.end()).first,
+                start.end());
+  }
+  return start;
+}
+
 std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
   std::vector<std::string> parts;
   while (!text.empty()) {

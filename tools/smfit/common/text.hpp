@@ -20,6 +20,9 @@ std::string in_quotes(std::string_view text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+// The longest text that they all start with.
+std::string common_start(const std::vector<std::string>& texts);
+
 // The parts between any of the separators, less the empty ones.
 std::vector<std::string> split_at(std::string_view text, std::string_view separators);
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "binary/names.hpp"
 #include "common/sorted.hpp"
 #include "common/text.hpp"
 #include "judgement/entry_checks.hpp"
@@ -249,7 +250,7 @@ class checker {
 
   // Empty if the GPU gets what it should.
   std::string shortfall(const file_report& file, capability gpu, bool is_required,
-                        const targets& owners, std::string& rule) const {
+                        const targets& owners, std::optional<cli::gap_rule>& rule) const {
     const gpu_result& result = file.on(gpu);
     if (result.is_spared) {
       return {};
@@ -258,7 +259,7 @@ class checker {
     if (file.is_dependency && result.outcome == verdict::partial) {
       return driver_shortfall(result);
     }
-    const std::string gap = "gap " + name_of(gpu) + " in %s";
+    const cli::gap_rule gap{name_of(gpu), file.name()};
     std::size_t modules = 0;
     std::vector<std::string> kernels;
     bool left_out = false;
@@ -270,13 +271,14 @@ class checker {
         kernels.insert(kernels.end(), group.kernels.begin(), group.kernels.end());
       }
     }
+    binary::put_helpers_last(kernels);
     const std::string cause = left_out ? ": the device link left it out" : "";
     if (result.outcome == verdict::none && (modules > 0 || is_required)) {
       rule = gap;
       return "no code" + cause;
     }
     if (result.outcome == verdict::partial && modules > 0 && !wanted_.allow_partial) {
-      rule = gap + (kernels.empty() ? "" : " kernels \"" + start_of_name(kernels.front()) + "*\"");
+      rule = {gap.gpu, gap.file, kernels.empty() ? "" : start_of_name(kernels.front()) + '*'};
       return "no code in " + std::to_string(modules) + " of " +
              cli::counted(file.judged_modules, "module") +
              (kernels.empty() ? "" : ", such as that of " + kernels.front()) + cause;
@@ -332,16 +334,16 @@ class checker {
     const std::vector<capability> required = gpus_named(wanted_.entries, file.toolkit);
     gpus.insert(gpus.end(), required.begin(), required.end());
     for (const capability gpu : cli::sorted(std::move(gpus))) {
-      std::string rule;
+      std::optional<cli::gap_rule> rule;
       const std::string text = shortfall(file, gpu, contains(required, gpu), owners, rule);
       if (!text.empty()) {
         found_.failures.push_back(
-            {file.path, to_string(gpu) + " is required, and has " + text, rule, file.name()});
+            {file.path, to_string(gpu) + " is required, and has " + text, rule});
       }
     }
     const bool partial_will_do = wanted_.allow_partial || !owners.empty() || file.is_dependency;
     for (const std::string& text : unmet_ptx(file, wanted_.entries, partial_will_do)) {
-      found_.failures.push_back({file.path, text, "gap later in %s", file.name()});
+      found_.failures.push_back({file.path, text, cli::gap_rule{name_of(later_gpus), file.name()}});
     }
   }
 

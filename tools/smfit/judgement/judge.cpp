@@ -179,6 +179,10 @@ const std::vector<std::string>& judge::kernels(const stored_image* stored) {
 
 std::string name_of(capability gpu) { return gpu == later_gpus ? "later" : to_string(gpu); }
 
+cli::json names_json(const std::vector<capability>& gpus) {
+  return cli::json::list(gpus, [](capability gpu) { return name_of(gpu); });
+}
+
 std::string names_of(const std::vector<capability>& gpus) {
   std::string text;
   for (const capability gpu : gpus) {

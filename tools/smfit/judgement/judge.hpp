@@ -12,6 +12,7 @@
 
 #include "binary/modules.hpp"
 #include "binary/unpacker.hpp"
+#include "common/json.hpp"
 
 namespace smfit::judgement {
 
@@ -30,6 +31,7 @@ inline constexpr capability later_gpus{100, 0};
 // "8.6" or "later"
 std::string name_of(capability gpu);
 std::string names_of(const std::vector<capability>& gpus);
+cli::json names_json(const std::vector<capability>& gpus);
 bool contains(const std::vector<capability>& gpus, capability gpu);
 
 struct module_fit {

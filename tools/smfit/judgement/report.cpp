@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "binary/demangle.hpp"
+#include "binary/names.hpp"
 #include "binary/stand_ins.hpp"
 #include "common/sorted.hpp"
 #include "common/text.hpp"
@@ -265,7 +266,8 @@ class reporter {
       ++opened;
       std::size_t place = 0;
       for (std::string& name : kernels_of(*stored)) {
-        found.emplace(place++, std::move(name));
+        const std::size_t rank = binary::is_helper_kernel(name) ? SIZE_MAX : place++;
+        found.emplace(rank, std::move(name));
       }
     }
     group.has_more_kernels = opened < members.size();
@@ -278,6 +280,7 @@ class reporter {
       names.insert(binary::demangle(entry.second));
     }
     group.kernels.assign(names.begin(), names.end());
+    binary::put_helpers_last(group.kernels);
   }
 
   void add_notes() {

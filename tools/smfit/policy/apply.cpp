@@ -53,7 +53,8 @@ void set_apart(file_report& file, std::size_t index, const std::vector<bool>& is
   for (module_group* part : {&meant, &open}) {
     part->modules = part->members.size();
     if (!open.members.empty()) {
-      const symbols& first = part->members.front();
+      symbols first = part->members.front();
+      binary::put_helpers_last(first);
       part->kernels.assign(first.empty() ? 0 : 1, first.empty() ? "" : kernel_name(first.front()));
       part->has_more_kernels = part->modules > 1 || first.size() > 1;
     }
@@ -86,7 +87,7 @@ class shipment {
       }
     }
     for (const packages::host_binary* file : host_binaries) {
-      if (matches_file(each.files, judgement::name_below(file->path, file->root_length))) {
+      if (each.is_for_file(judgement::name_below(file->path, file->root_length))) {
         found_.failures.push_back({file->path, cause});
       }
     }
@@ -131,9 +132,8 @@ class shipment {
  private:
   std::vector<file_report*> files_of(const rule& each) const {
     std::vector<file_report*> matched;
-    std::copy_if(
-        files.begin(), files.end(), std::back_inserter(matched),
-        [&each](const file_report* file) { return matches_file(each.files, file->name()); });
+    std::copy_if(files.begin(), files.end(), std::back_inserter(matched),
+                 [&each](const file_report* file) { return each.is_for_file(file->name()); });
     return matched;
   }
 
@@ -154,7 +154,7 @@ class shipment {
     std::vector<const rule*> own;
     for (const rule& each : rules_.rules) {
       const bool applies = each.is_gap_for(gpu) || each.what == rule::kind::any_for_each_kernel;
-      if (applies && matches_file(each.files, file.name())) {
+      if (applies && each.is_for_file(file.name())) {
         own.push_back(&each);
       }
     }
@@ -183,10 +183,9 @@ class shipment {
               const kernel_keys& served) {
     std::vector<const rule*> takers;
     for (const std::string& symbol : member) {
-      const std::string name = kernel_name(symbol);
       const std::string key = binary::kernel_key(symbol);
       const auto taker = std::find_if(own.begin(), own.end(), [&](const rule* each) {
-        return each->is_gap() ? each->is_for_kernel(name) : elsewhere_[each].count(key) > 0;
+        return each->is_gap() ? each->is_for_kernel(symbol) : elsewhere_[each].count(key) > 0;
       });
       if (taker != own.end()) {
         takers.push_back(*taker);
@@ -213,13 +212,12 @@ class shipment {
 bool names_something(const rule& each, const std::vector<file_report>& files) {
   const auto has_kernel = [&each](const module_group& group) {
     return std::any_of(group.members.begin(), group.members.end(), [&](const symbols& member) {
-      return std::any_of(member.begin(), member.end(), [&](const std::string& symbol) {
-        return each.is_for_kernel(kernel_name(symbol));
-      });
+      return std::any_of(member.begin(), member.end(),
+                         [&](const std::string& symbol) { return each.is_for_kernel(symbol); });
     });
   };
   return std::any_of(files.begin(), files.end(), [&](const file_report& file) {
-    return matches_file(each.files, file.name()) &&
+    return each.is_for_file(file.name()) &&
            (each.kernels.empty() ||
             std::any_of(file.groups.begin(), file.groups.end(), has_kernel));
   });

@@ -168,10 +168,22 @@ bool rule::is_gap_for(capability gpu) const {
   return is_gap() && judgement::contains(gpus, present_number(gpu)) == (what == kind::gap);
 }
 
-bool rule::is_for_kernel(const std::string& name) const {
-  return kernels.empty() || std::any_of(kernels.begin(), kernels.end(), [&](const auto& pattern) {
-           return matches(pattern, name);
-         });
+bool rule::is_for_file(std::string_view name) const { return matches_file(files, name); }
+
+bool rule::is_for_kernel(const std::string& symbol) const {
+  if (kernels.empty()) {
+    return true;
+  }
+  const std::string name = kernel_name(symbol);
+  return std::any_of(kernels.begin(), kernels.end(),
+                     [&name](const std::string& pattern) { return matches(pattern, name); });
+}
+
+bool policy::accepts_loss(capability gpu, std::string_view file, const std::string& symbol) const {
+  return std::any_of(rules.begin(), rules.end(), [&](const rule& each) {
+    return each.is_gap_for(gpu) && !each.count && each.is_for_file(file) &&
+           each.is_for_kernel(symbol);
+  });
 }
 
 cli::finding policy::about(const rule& each, const std::string& message) const {

@@ -26,8 +26,9 @@ struct rule {
 
   bool is_gap() const { return what == kind::gap || what == kind::gap_elsewhere; }
   bool is_gap_for(capability gpu) const;
-  // By its kernel_name(). An empty one stands for code that has no kernel.
-  bool is_for_kernel(const std::string& name) const;
+  bool is_for_file(std::string_view name) const;
+  // An empty symbol stands for code that has no kernel.
+  bool is_for_kernel(const std::string& symbol) const;
 };
 
 struct policy {
@@ -35,6 +36,8 @@ struct policy {
   std::vector<image> required;
   std::vector<rule> rules;
 
+  // For `diff`. A rule with a count describes gaps that are there, and accepts no further one.
+  bool accepts_loss(capability gpu, std::string_view file, const std::string& symbol) const;
   cli::finding about(const rule& each, const std::string& message) const;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 
@@ -31,12 +32,9 @@ std::map<std::string, file_list> by_pattern(const std::vector<file_report>& file
     }
   }
   for (const auto& [ending, pool] : bare) {
-    std::string folder = pool.front()->name();
-    for (const file_report* file : pool) {
-      const std::string name = file->name();
-      folder.erase(std::mismatch(folder.begin(), folder.end(), name.begin(), name.end()).first,
-                   folder.end());
-    }
+    std::vector<std::string> names(pool.size());
+    std::transform(pool.begin(), pool.end(), names.begin(), std::mem_fn(&file_report::name));
+    const std::string folder = cli::common_start(names);
     if (pool.size() >= fewest_in_a_pool && !ending.empty()) {
       all[folder.substr(0, folder.rfind('/') + 1) + '*' + ending] = pool;
     }
@@ -96,7 +94,8 @@ std::optional<std::string> gap_words(const file_list& files, capability gpu) {
     patterns = patterns_that_tell({wanted.begin(), wanted.end()}, {others.begin(), others.end()});
   }
   std::transform(patterns.begin(), patterns.end(), patterns.begin(), as_word);
-  const std::string first = wanted.empty() ? "" : *wanted.begin();
+  const auto telling = std::find_if_not(wanted.begin(), wanted.end(), binary::is_helper_kernel);
+  const std::string first = telling == wanted.end() ? "" : *telling;
   const std::string hint =
       first.empty()
           ? ""

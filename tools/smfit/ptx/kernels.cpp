@@ -5,6 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
+#include "binary/names.hpp"
 #include "common/command.hpp"
 #include "ptx/effects.hpp"
 
@@ -56,8 +57,7 @@ bool has_only_idle_kernels(std::string_view text) {
   effects of(file);
   bool has_any = false;
   for (const symbol& each : file.symbols()) {
-    // CUB adds an empty kernel to every file that includes it.
-    if (is_kernel(each) && each.name.find("11EmptyKernel") == token::npos) {
+    if (is_kernel(each) && !binary::is_helper_kernel(each.name)) {
       if (!of.does_nothing(each)) {
         return false;
       }

@@ -1,16 +1,15 @@
 #include "commands/diff/binaries.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "binary/demangle.hpp"
 #include "binary/embedded.hpp"
+#include "binary/names.hpp"
 #include "common/sorted.hpp"
 #include "packages/walker.hpp"
-#include "policy/patterns.hpp"
 
 namespace smfit::diff {
 namespace {
@@ -115,12 +114,11 @@ class comparison {
     const gpu_result other = result_on(new_file, gpu);
     // The first that any kernel has is the one that is shown.
     std::vector<verdict_change> changes;
-    for (const char* kind : {"lost", "accepted", "gained", "to-ptx", "to-cubin", "other-image"}) {
-      changes.push_back({gpu, kind, one, other});
+    for (int kind = 0; kind <= static_cast<int>(change_kind::other_image); ++kind) {
+      changes.push_back({gpu, static_cast<change_kind>(kind), one, other});
     }
-    const auto add = [&changes](std::string_view kind, const std::string& symbol) -> auto& {
-      verdict_change& change = *std::find_if(
-          changes.begin(), changes.end(), [kind](const auto& each) { return each.kind == kind; });
+    const auto add = [&changes](change_kind kind, const std::string& symbol) -> auto& {
+      verdict_change& change = changes[static_cast<std::size_t>(kind)];
       ++change.kernels;
       change.sample.push_back(symbol);
       return change;
@@ -128,8 +126,7 @@ class comparison {
     if ((old_file != nullptr ? old_file : new_file)->report.is_dependency) {
       // Its kernels are its own affair, and it is gone only when nothing needs it.
       const bool is_lost = new_file != nullptr && !one.loads.empty() && other.loads.empty();
-      return is_lost ? add(is_accepted(*old_file, "", gpu) ? "accepted" : "lost", "")
-                     : driver_change(one, other);
+      return is_lost ? add(loss_of(*old_file, "", gpu), "") : driver_change(one, other);
     }
     for (const library* file : {old_file, new_file}) {
       for (const auto& [key, kernel] : file != nullptr ? file->kernels.kernels() : no_kernels_) {
@@ -139,13 +136,14 @@ class comparison {
         const launches was = old_file != nullptr ? old_file->kernels.on(key, gpu) : launches();
         const launches is = new_file != nullptr ? new_file->kernels.on(key, gpu) : launches();
         if (is_loss(was, is) && !has_moved(key, gpu, is, after_, before_)) {
-          add(is_accepted(*old_file, kernel.symbol, gpu) ? "accepted" : "lost", kernel.symbol);
+          add(loss_of(*old_file, kernel.symbol, gpu), kernel.symbol);
         } else if (is_loss(is, was) && !has_moved(key, gpu, was, before_, after_)) {
-          add("gained", kernel.symbol);
+          add(change_kind::gained, kernel.symbol);
         } else if (was.loaded && is.loaded && was.loaded->kind != is.loaded->kind) {
-          add(is.loaded->kind == image_kind::ptx ? "to-ptx" : "to-cubin", kernel.symbol);
+          add(is.loaded->kind == image_kind::ptx ? change_kind::to_ptx : change_kind::to_cubin,
+              kernel.symbol);
         } else if (was.loaded != is.loaded && was.loaded && is.loaded) {
-          verdict_change& change = add("other-image", kernel.symbol);
+          verdict_change& change = add(change_kind::other_image, kernel.symbol);
           if (!change.from || *change.from < *was.loaded) {
             change.from = was.loaded;
             change.to = is.loaded;
@@ -170,13 +168,9 @@ class comparison {
            !is_loss(from.on(key, gpu), to.on(key, gpu));
   }
 
-  // A rule with a count describes gaps that are there, and accepts no further one.
-  bool is_accepted(const library& file, const std::string& symbol, capability gpu) const {
-    return std::any_of(rules_.rules.begin(), rules_.rules.end(), [&](const policy::rule& each) {
-      return each.is_gap_for(gpu) && !each.count &&
-             policy::matches_file(each.files, file.report.name()) &&
-             each.is_for_kernel(policy::kernel_name(symbol));
-    });
+  change_kind loss_of(const library& file, const std::string& symbol, capability gpu) const {
+    return rules_.accepts_loss(gpu, file.report.name(), symbol) ? change_kind::accepted
+                                                                : change_kind::lost;
   }
 
   static verdict_change with_a_sample(verdict_change change) {
@@ -184,6 +178,7 @@ class comparison {
     change.sample = cli::sorted(std::move(change.sample));
     change.sample.erase(std::remove(change.sample.begin(), change.sample.end(), ""),
                         change.sample.end());
+    binary::put_helpers_last(change.sample);
     change.sample.resize(std::min(change.sample.size(), most_names));
     std::transform(change.sample.begin(), change.sample.end(), change.sample.begin(),
                    binary::demangle);
@@ -196,7 +191,8 @@ class comparison {
       return std::nullopt;
     }
     return verdict_change{one.gpu,
-                          one.driver->cuda < other.driver->cuda ? "newer-driver" : "older-driver",
+                          one.driver->cuda < other.driver->cuda ? change_kind::newer_driver
+                                                                : change_kind::older_driver,
                           one, other};
   }
 
@@ -209,9 +205,9 @@ class comparison {
 bool names_something(const policy::rule& each, const std::vector<library>& files) {
   return std::any_of(files.begin(), files.end(), [&each](const library& file) {
     const auto& kernels = file.kernels.kernels();
-    return policy::matches_file(each.files, file.report.name()) &&
+    return each.is_for_file(file.report.name()) &&
            std::any_of(kernels.begin(), kernels.end(), [&each](const auto& entry) {
-             return each.is_for_kernel(policy::kernel_name(entry.second.symbol));
+             return each.is_for_kernel(entry.second.symbol);
            });
   });
 }
@@ -297,7 +293,7 @@ binary_difference compare_libraries(const std::vector<library>& before,
       }
       if (const auto change = kernels.change_on(old_file, new_file, each.gpu)) {
         file.gpus.push_back(*change);
-        if (std::strcmp(change->kind, "lost") == 0) {
+        if (change->kind == change_kind::lost) {
           found.lost.push_back(each.gpu);
         }
       }

@@ -23,10 +23,20 @@ struct library {
 // could miss a loss.
 std::vector<library> read_libraries(const std::string& path, const std::vector<capability>& gpus);
 
+enum class change_kind : unsigned char {
+  lost,
+  accepted,
+  gained,
+  to_ptx,
+  to_cubin,
+  other_image,
+  newer_driver,
+  older_driver
+};
+
 struct verdict_change {
   capability gpu;
-  // lost, accepted, gained, to-ptx, to-cubin, other-image, newer-driver or older-driver
-  const char* kind;
+  change_kind kind;
   judgement::gpu_result before;
   judgement::gpu_result after;
   // The kernels that it is true of, and the names of a few.

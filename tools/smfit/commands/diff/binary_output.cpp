@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cstring>
 
 #include "commands/diff/binaries.hpp"
 #include "common/page.hpp"
@@ -18,20 +17,22 @@ std::string verdict_cell(const gpu_result& result) {
   return cell + (result.driver ? ", driver " + result.driver->name() : "");
 }
 
-bool is_kind(const verdict_change& change, const char* kind) {
-  return std::strcmp(change.kind, kind) == 0;
+const char* name_of(change_kind kind) {
+  constexpr const char* names[] = {"lost",     "accepted",    "gained",       "to-ptx",
+                                   "to-cubin", "other-image", "newer-driver", "older-driver"};
+  return names[static_cast<int>(kind)];
 }
 
 std::string change_cell(const verdict_change& change) {
-  if (is_kind(change, "lost") || is_kind(change, "accepted")) {
-    return is_kind(change, "lost") ? "LOSES CODE" : "loses code, as the policy accepts";
+  if (change.kind <= change_kind::accepted) {
+    return change.kind == change_kind::lost ? "LOSES CODE" : "loses code, as the policy accepts";
   }
   if (change.from && change.to) {
     return to_string(*change.from) + " becomes " + to_string(*change.to);
   }
-  std::string words = change.kind;
+  std::string words = name_of(change.kind);
   std::replace(words.begin(), words.end(), '-', ' ');
-  return words == "newer driver"
+  return change.kind == change_kind::newer_driver
              ? words + ": " + change.after.driver.value_or(judgement::driver_need()).reason()
              : words;
 }
@@ -79,10 +80,6 @@ void add_library(cli::page& out, const library_difference& file) {
   }
 }
 
-json names_json(const std::vector<capability>& gpus) {
-  return json::list(gpus, [](capability gpu) { return judgement::name_of(gpu); });
-}
-
 json side_json(const gpu_result& result, const std::optional<image>& loaded) {
   return json::object(
       {{"verdict", judgement::name_of(result.outcome)},
@@ -97,7 +94,7 @@ json library_json(const library_difference& file) {
   };
   const auto change_json = [](const verdict_change& change) {
     return json::object({{"gpu", judgement::name_of(change.gpu)},
-                         {"change", change.kind},
+                         {"change", name_of(change.kind)},
                          {"before", side_json(change.before, change.from)},
                          {"after", side_json(change.after, change.to)},
                          {"kernel_count", change.kernels},
@@ -127,8 +124,9 @@ std::string as_text(const binary_difference& found, bool is_markdown) {
   }
   if (shown.size() > most_files) {
     std::stable_partition(shown.begin(), shown.end(), [](const library_difference* file) {
-      return std::any_of(file->gpus.begin(), file->gpus.end(),
-                         [](const verdict_change& change) { return is_kind(change, "lost"); });
+      return std::any_of(file->gpus.begin(), file->gpus.end(), [](const verdict_change& change) {
+        return change.kind == change_kind::lost;
+      });
     });
   }
   for (std::size_t at = 0; at < std::min(shown.size(), most_files); ++at) {
@@ -145,12 +143,13 @@ std::string as_text(const binary_difference& found, bool is_markdown) {
 }
 
 std::string as_json(const binary_difference& found) {
-  return json::object({{"version", 1},
-                       {"compared", "binaries"},
-                       {"only_gpus", found.only_gpus ? names_json(*found.only_gpus) : json()},
-                       {"lost", names_json(found.lost)},
-                       {"files", json::list(found.files, library_json)},
-                       {"warnings", found.warnings}})
+  return json::object(
+             {{"version", 1},
+              {"compared", "binaries"},
+              {"only_gpus", found.only_gpus ? judgement::names_json(*found.only_gpus) : json()},
+              {"lost", judgement::names_json(found.lost)},
+              {"files", json::list(found.files, library_json)},
+              {"warnings", found.warnings}})
       .document();
 }
 

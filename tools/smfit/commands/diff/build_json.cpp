@@ -41,12 +41,11 @@ json totals_object(const build_totals& totals) {
 }  // namespace
 
 std::string as_json(const build_difference& found) {
-  const auto gpu_name = [](capability gpu) { return judgement::name_of(gpu); };
   const auto lost_gpu = [](const auto& loss) { return judgement::name_of(loss.first); };
   return json::object(
              {{"version", 1},
               {"compared", "builds"},
-              {"only_gpus", found.only_gpus ? json::list(*found.only_gpus, gpu_name) : json()},
+              {"only_gpus", found.only_gpus ? judgement::names_json(*found.only_gpus) : json()},
               {"lost", json::list(found.losses, lost_gpu)},
               {"before", totals_object(found.before)},
               {"after", totals_object(found.after)},

@@ -4,7 +4,6 @@
 
 #include "common/sorted.hpp"
 #include "judgement/judge.hpp"
-#include "policy/patterns.hpp"
 
 namespace smfit::diff {
 namespace {
@@ -56,14 +55,10 @@ build_difference compare_builds(const compile_db::database& before,
     const std::vector<capability> gpus = only_gpus ? *only_gpus : all_gpus(source);
     found.sources.push_back({source, changes_between(source.before, source.after, gpus)});
     for (const gpu_change& each : found.sources.back().gpus) {
-      const auto accepts = [&](const policy::rule& rule) {
-        return rule.is_gap_for(each.gpu) && rule.kernels.empty() && !rule.count &&
-               policy::matches_file(rule.files, source.name);
-      };
       if (each.kind != change::lost) {
         continue;
       }
-      if (std::none_of(rules.rules.begin(), rules.rules.end(), accepts)) {
+      if (!rules.accepts_loss(each.gpu, source.name, "")) {
         ++found.losses[each.gpu];
       } else {
         found.warnings.push_back("the policy accepts that " + source.name + " loses " +

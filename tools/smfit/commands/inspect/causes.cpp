@@ -9,11 +9,7 @@
 namespace smfit::inspect {
 
 std::string common_pattern(const std::vector<std::string>& paths) {
-  std::string start = paths.front();
-  for (const std::string& path : paths) {
-    start.erase(std::mismatch(start.begin(), start.end(), path.begin(), path.end()).first,
-                start.end());
-  }
+  const std::string start = cli::common_start(paths);
   const std::size_t dot = paths.front().rfind('.');
   const std::string ending =
       dot != std::string::npos && dot >= start.size() ? paths.front().substr(dot) : "";
@@ -37,35 +33,36 @@ std::vector<cli::finding> by_cause(const std::vector<cli::finding>& findings) {
       std::vector<std::string> names;
       for (const cli::finding* other : same) {
         paths.push_back(other->path);
-        names.push_back(other->name);
+        names.push_back(other->rule.value_or(cli::gap_rule()).file);
       }
       all.push_back({common_pattern(paths),
                      each.message + " (in " + cli::counted(same.size(), "file") + ", such as " +
                          each.path.substr(each.path.rfind('/') + 1) + ')',
-                     each.rule, common_pattern(names)});
+                     each.rule});
+      if (auto& rule = all.back().rule) {
+        rule->file = common_pattern(names);
+      }
     }
   }
   return all;
 }
 
 std::string suggested_rules(const std::vector<cli::finding>& failures) {
-  constexpr std::string_view start = "gap ";
   // The GPUs of each rule, by what follows them.
   std::map<std::string, std::vector<std::string>> rules;
   for (const cli::finding& each : failures) {
-    if (const std::size_t place = each.rule.find(" in %s"); place != std::string::npos) {
-      std::string rest = each.rule.substr(place);
-      rest.replace(rest.find("%s"), 2, policy::as_word(each.name));
-      std::vector<std::string>& gpus = rules[rest];
-      const std::string gpu = each.rule.substr(start.size(), place - start.size());
-      if (std::count(gpus.begin(), gpus.end(), gpu) == 0) {
-        gpus.push_back(gpu);
+    if (const auto& rule = each.rule) {
+      std::vector<std::string>& gpus =
+          rules[" in " + policy::as_word(rule->file) +
+                (rule->kernels.empty() ? "" : " kernels \"" + rule->kernels + '"')];
+      if (std::count(gpus.begin(), gpus.end(), rule->gpu) == 0) {
+        gpus.push_back(rule->gpu);
       }
     }
   }
   std::string text;
   for (const auto& [rest, gpus] : rules) {
-    text += "         " + cli::printable(std::string(start) + cli::join(gpus, " ") + rest) + '\n';
+    text += "         " + cli::printable("gap " + cli::join(gpus, " ") + rest) + '\n';
   }
   return text.empty() ? text
                       : "smfit: If that is meant, --write-policy writes a policy that accepts it, "

@@ -10,10 +10,6 @@ json images_json(const std::vector<image>& images) {
   return json::list(images, [](const image& code) { return to_string(code); });
 }
 
-json gpus_json(const std::vector<capability>& gpus) {
-  return json::list(gpus, [](capability gpu) { return name_of(gpu); });
-}
-
 json image_object(const image_total& total) {
   return json::object({{"arch", to_string(total.code.arch)},
                        {"kind", json_kind_of(total.code, total.is_tile_ir)},
@@ -43,9 +39,9 @@ json group_object(const module_group& group) {
   return json::object({{"images", images_json(group.images)},
                        {"modules", group.modules},
                        {"embedded", group.is_embedded},
-                       {"no_code_for", gpus_json(group.gaps)},
-                       {"left_out_of_link_for", gpus_json(group.left_out_of_link)},
-                       {"not_meant_for", gpus_json(group.planned_gaps)},
+                       {"no_code_for", names_json(group.gaps)},
+                       {"left_out_of_link_for", names_json(group.left_out_of_link)},
+                       {"not_meant_for", names_json(group.planned_gaps)},
                        {"kernels", group.kernels},
                        {"more_kernels", group.has_more_kernels}});
 }

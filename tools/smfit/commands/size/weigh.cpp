@@ -1,13 +1,17 @@
 #include "commands/size/weigh.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
+#include <mutex>
 #include <tuple>
 
 #include "binary/demangle.hpp"
+#include "common/parallel.hpp"
 #include "judgement/driver.hpp"
 #include "judgement/kernel_sizes.hpp"
 #include "judgement/twins.hpp"
+#include "os/system.hpp"
 
 namespace smfit::size {
 namespace {
@@ -57,11 +61,10 @@ std::optional<image> stand_in_for(const image& code, std::vector<image> others) 
                                                                                    : std::nullopt;
 }
 
+// Several threads may add modules at once.
 class module_reader {
  public:
-  explicit module_reader(binary::image_reader& reader) : reader_(reader) {}
-
-  void add(const binary::cuda_module& module) {
+  void add(const binary::cuda_module& module, binary::image_reader& reader) {
     std::map<image, image> candidates;
     std::map<image, judgement::machine_code> compared;
     const std::vector<image> codes = module.codes();
@@ -77,17 +80,19 @@ class module_reader {
       if (stored.code.kind != image_kind::cubin || !binary::unpacker::can_open(stored)) {
         continue;
       }
-      const binary::elf_file cubin(reader_.open(stored));
-      // The device link's image has that code again.
-      if (!module.in_device_link) {
-        kernels.add(cubin, stored.code.arch);
-      }
+      const binary::elf_file cubin(reader.open(stored));
       if (compared.count(stored.code) != 0) {
         compared[stored.code] = judgement::machine_code_of(cubin);
         opened[stored.code] = stored.stored_size();
       }
+      const std::lock_guard lock(mutex_);
+      // The device link's image has that code again.
+      if (!module.in_device_link) {
+        kernels.add(cubin, stored.code.arch);
+      }
       cubins[stored.code.arch] += module.role == binary::module_role::relocatable ? 0 : 1;
     }
+    const std::lock_guard lock(mutex_);
     for (const auto& [code, lower] : candidates) {
       if (opened.count(code) != 0 && opened.count(lower) != 0 &&
           are_twins(compared[code], compared[lower])) {
@@ -102,7 +107,7 @@ class module_reader {
   std::map<architecture, std::size_t> cubins;
 
  private:
-  binary::image_reader& reader_;
+  std::mutex mutex_;
 };
 
 std::vector<kernel_weight> largest(std::vector<kernel_weight> all, std::size_t top, bool mangled) {
@@ -187,17 +192,27 @@ file_weight weigh(const std::string& path, const binary::built_file& file,
   weight.path = path;
   weight.bytes = file.bytes.size();
   weight.images = image_weights(file, tools, estimates);
-  binary::image_reader reader(tools);
-  module_reader modules(reader);
   for (const binary::cuda_module& module : file.modules) {
     weight.gpu_bytes += module.bytes.size();
     for (const binary::stored_image& stored : module.images) {
       const bool is_linked_again = module.in_device_link && stored.code.kind == image_kind::cubin;
       weight.linked_again += is_linked_again ? stored.stored_size() : 0;
     }
-    modules.add(module);
-    done_with(module.bytes);
   }
+  // Unpacking takes most of the time. Each thread holds an image, so there are few.
+  constexpr unsigned most_threads = 4;
+  const unsigned threads = std::min(os::usable_cores(), most_threads);
+  module_reader modules;
+  std::atomic<std::size_t> next{0};
+  std::mutex progress;
+  cli::in_parallel(std::min<std::size_t>(threads, file.modules.size()), threads, [&](std::size_t) {
+    binary::image_reader reader(tools);
+    for (std::size_t index = 0; (index = next++) < file.modules.size();) {
+      modules.add(file.modules[index], reader);
+      const std::lock_guard lock(progress);
+      done_with(file.modules[index].bytes);
+    }
+  });
   for (const auto& entry : modules.twins) {
     weight.twins.emplace_back(entry.second).of_modules = modules.cubins[entry.second.arch];
   }
