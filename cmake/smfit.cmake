@@ -22,7 +22,7 @@ function(_smfit_load version directory)
   set_property(GLOBAL PROPERTY _smfit.version "${version}")
 
   string(REGEX REPLACE "([[*?])" "[\\1]" escaped "${directory}")
-  # The layers, from the lowest. docs/cmake-overview.md describes them.
+  # The layers, from the lowest. docs/code.md describes them.
   foreach(
     layer
     IN

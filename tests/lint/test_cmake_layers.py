@@ -1,4 +1,4 @@
-"""The calls in cmake/smfit keep to its layers. docs/cmake-overview.md has the rules."""
+"""The calls in cmake/smfit keep to its layers. docs/code.md has the rules."""
 
 import graphlib
 import re

@@ -42,7 +42,7 @@ class Block:
     @property
     def is_excerpt(self):
         """Of smfit's own code, which does not run on its own."""
-        return self.page.endswith("-overview.md") and self.language == "cmake"
+        return self.page == "docs/code.md" and self.language == "cmake"
 
     @property
     def is_step(self):

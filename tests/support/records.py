@@ -1,7 +1,7 @@
 """Holds the reads and writes of smfit's records against the fields that its files declare.
 
 They are taken from CMake's trace, so the package has no code for this, and raw calls of
-get_property count too. docs/cmake-overview.md has the form of a declaration.
+get_property count too. docs/code.md has the form of a declaration.
 """
 
 import functools

@@ -1,6 +1,6 @@
 # State lives in records: global properties named <record>.<field>. A record's name is its handle,
 # and starts with _smfit.<kind>. All records of one kind are written by one folder, which declares
-# their fields as docs/cmake-overview.md says.
+# their fields as docs/code.md says.
 #
 # record records
 # record root
