@@ -127,8 +127,8 @@ def test_which_image_a_gpu_loads(script, cuda):
         modules.append(list(by_name.values()))
     everything = (1 << len(gpus)) - 1
     code = "_smfit_toolkit(toolkit)\n" + "".join(
-        f'_smfit_loaded_images(loads{index} ${{toolkit}} "{";".join(module)}" {everything} -1)\n'
-        f"show(loads{index})\n"
+        f'_smfit_loaded_images(loads{index} ${{toolkit}} "{";".join(module)}" {everything} '
+        f"{everything})\nshow(loads{index})\n"
         for index, module in enumerate(modules)
     )
     theirs = script(code, cuda=cuda).ok()

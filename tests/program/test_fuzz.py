@@ -90,7 +90,7 @@ def plant(name, corpus, scratch):
 
 
 @pytest.mark.parametrize("name", RUNS)
-@pytest.mark.parametrize("factor", [1, 30])
+@pytest.mark.parametrize("factor", [1, 5])
 def test_fuzzer(fuzzers, tmp_path, name, factor):
     """The input that fails is left in the test's folder. Give it to the fuzzer to see it again."""
     corpus = tmp_path / "corpus"

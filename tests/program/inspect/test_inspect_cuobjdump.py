@@ -67,9 +67,14 @@ def test_files_of_each_toolkit(tmp_path, cuda, compression):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", ["cublasLt", "cufft", "cusparse", "nccl"])
-def test_the_toolkits_libraries(name):
+def test_the_toolkits_libraries(name, tmp_path):
+    """cuobjdump sees only the registered code, and smfit must see that and no less."""
     path = toolkit_library(nvcc_program("13.0"), name) or pytest.skip(f"CUDA 13.0 has no {name}")
-    assert listed(report(path)) == listed_by_cuobjdump("13.0", path)
+    theirs, registered = listed_by_cuobjdump("13.0", path), tmp_path / "registered.so"
+    sections = (".nv_fatbin", "__nv_relfatbin", ".nvFatBinSegment")
+    succeed("objcopy", *(f"--only-section={each}" for each in sections), path, registered)
+    assert listed(report(registered)) == theirs
+    assert theirs - listed(report(path)) == Counter()
 
 
 @pytest.fixture(scope="module")

@@ -85,7 +85,7 @@ std::string part::describe() const {
            (source->is_in_kernel ? cli::join(source->parts, " and ") + " of " : "in ") +
            target->name + ')';
   }
-  if (from == nullptr) {
+  if (from == nullptr || module == nullptr) {
     return "a module of unknown origin";
   }
   const std::string name(module->member.empty() ? base_name(from->path) : module->member);
