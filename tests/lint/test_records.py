@@ -77,12 +77,14 @@ def traced(monkeypatch):
         ),
     ],
 )
+@pytest.mark.parametrize("cmake", ["oldest"], indirect=True)
 def test_a_fault_is_found_as_it_runs(script, traced, code, said):
     with pytest.raises(AssertionError, match=said):
         script(code)
 
 
 @pytest.mark.configure
+@pytest.mark.parametrize("cmake", ["oldest"], indirect=True)
 def test_a_project_keeps_to_the_declarations(project, traced):
     code = f"""{OPENING}smfit_target(ops VERIFY MEASURED JOB_MEMORY 1G PYTHON_MODULE kernels.py)
         add_library(device a.cu)
