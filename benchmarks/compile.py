@@ -64,7 +64,7 @@ def main() -> None:
     if options.build is None:
         print("skipped: name a build folder with --build")
         return
-    program = os.path.abspath(options.program or release_program(options))
+    program = str(Path(options.program or release_program(options)).resolve())
     entries = sample(options.build, options.files, options.seed)
 
     # The measured file stands in the build folder, so that it finds the project's paths.
