@@ -128,3 +128,12 @@ def test_adopting_smfit_in_another_checkout(project, tmp_path, generator, compil
 
     copy = shutil.copy(before.binary / "compile_commands.json", after.binary / "saved.json")
     assert diff("--json", copy, after.binary).out == result.out
+
+
+@pytest.mark.parametrize(
+    ("ending", "status"), [("", 0), ("kernels *", 1), ("kernels gemm*", 1), ("at-most 9", 1)]
+)
+def test_only_a_rule_for_whole_files_accepts_a_loss(tmp_path, ending, status):
+    (tmp_path / "policy").write_text(f"smfit-policy 1\ngap 8.0 in k.cu {ending}\n")
+    sides = [[entry("/p/k.cu", flags)] for flags in (BOTH, HOPPER)]
+    assert diff_entries(tmp_path, *sides, "--gpus=8.0", "--policy=policy").status == status

@@ -179,10 +179,11 @@ bool rule::is_for_kernel(const std::string& symbol) const {
                      [&name](const std::string& pattern) { return matches(pattern, name); });
 }
 
-bool policy::accepts_loss(capability gpu, std::string_view file, const std::string& symbol) const {
+bool policy::accepts_loss(capability gpu, std::string_view file,
+                          const std::optional<std::string>& symbol) const {
   return std::any_of(rules.begin(), rules.end(), [&](const rule& each) {
     return each.is_gap_for(gpu) && !each.count && each.is_for_file(file) &&
-           each.is_for_kernel(symbol);
+           (symbol ? each.is_for_kernel(*symbol) : each.kernels.empty());
   });
 }
 

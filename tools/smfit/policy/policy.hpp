@@ -37,7 +37,9 @@ struct policy {
   std::vector<rule> rules;
 
   // For `diff`. A rule with a count describes gaps that are there, and accepts no further one.
-  bool accepts_loss(capability gpu, std::string_view file, const std::string& symbol) const;
+  // Where the kernel is not known, a rule that names kernels accepts nothing.
+  bool accepts_loss(capability gpu, std::string_view file,
+                    const std::optional<std::string>& symbol) const;
   cli::finding about(const rule& each, const std::string& message) const;
 };
 

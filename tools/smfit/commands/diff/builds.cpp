@@ -58,7 +58,7 @@ build_difference compare_builds(const compile_db::database& before,
       if (each.kind != change::lost) {
         continue;
       }
-      if (!rules.accepts_loss(each.gpu, source.name, "")) {
+      if (!rules.accepts_loss(each.gpu, source.name, std::nullopt)) {
         ++found.losses[each.gpu];
       } else {
         found.warnings.push_back("the policy accepts that " + source.name + " loses " +
