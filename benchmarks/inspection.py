@@ -48,7 +48,6 @@ def described(path: Path) -> str:
 
 def measure_library(smfit: Path, library: Path, folder: Path, rounds: int) -> None:
     cuobjdump = install.cuobjdump(locate.USUAL_TOOLKIT)
-    commands: Commands
 
     def against_listing(path: Path) -> float:
         both: Commands = {
@@ -64,7 +63,7 @@ def measure_library(smfit: Path, library: Path, folder: Path, rounds: int) -> No
     judge("the same for its registered code", against_listing(registered), 100, at_least=True)
 
     wheel = write_wheel(folder / "cublas.whl", {f"lib/{library.name}": library})
-    commands = {"smfit": [smfit, "inspect", wheel], "unzip -t": ["unzip", "-t", wheel]}
+    commands: Commands = {"smfit": [smfit, "inspect", wheel], "unzip -t": ["unzip", "-t", wheel]}
     judge("smfit inspect against unzip -t", compare(described(wheel), commands, rounds), 1.2)
     for path in (library, wheel):
         heap = peak_heap(smfit, "inspect", path) / 1e6
@@ -80,8 +79,8 @@ def measure_size(smfit: Path, library: Path) -> None:
     seconds = {name: cpu_seconds(*command) for name, command in commands.items()}
     print("CPU time", *(f"{name} {taken:.1f} s" for name, taken in seconds.items()), sep="; ")
     slow, quick = seconds.values()
-    print(f"cuobjdump against smfit size, in CPU time: {slow / quick:.1f}x")
-    judge("the same in wall time", compare(described(library), commands, 1), 10, at_least=True)
+    judge("cuobjdump against smfit size", slow / quick, 10, at_least=True)
+    print(f"the same in wall time: {compare(described(library), commands, 1):.1f}x")
     print(f"heap for smfit size: {peak_heap(smfit, 'size', library) / 1e6:.1f} MB")
 
 

@@ -61,17 +61,16 @@ def _call(call: Call, extension: str, target: str) -> Iterator[str]:
         if keyword == "SOURCES":
             values = _paths(values)
         elif keyword.endswith(("OPTIONS", "DEFINITIONS")):
-            values = list(_encoded(values))
+            values = [_encoded(value) for value in values]
         yield command("_smfit_check_python_keyword", kind, shown, keyword, *values)
         if given is not None:
             words += [keyword, *values]
     yield command(f"smfit_{kind}", *words)
 
 
-def _encoded(flags: Iterable[str]) -> Iterator[str]:
-    for flag in flags:
-        words = shlex.split(flag.removeprefix("SHELL:")) if flag.startswith("SHELL:") else [flag]
-        yield from (quote(word, safe=_PLAIN_IN_FLAGS) for word in words)
+def _encoded(flag: str) -> str:
+    # CMake splits what follows SHELL: as a shell would, and needs its backslashes for that.
+    return quote(flag, safe=_PLAIN_IN_FLAGS + ("\\" if flag.startswith("SHELL:") else ""))
 
 
 def _literal(text: str) -> str:

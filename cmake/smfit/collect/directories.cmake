@@ -1,16 +1,13 @@
 # The architecture flags in CMAKE_CUDA_FLAGS. That variable counts as it stands at the end of a
 # target's directory, and only a call in that directory can change it.
 #
-# A directory with smfit's targets is the record _smfit.directory.<build folder>, with the fields
+# record directory.<folder>  one with smfit's targets, by its build folder
 #   targets      smfit's
 #   move         1 if the others are to get the flags
 #   stripped     the variables that have flags, each with flags.<variable> and rest.<variable>
 #   recipients   the targets that get the flags
 #   edits        see inherited_flags.cmake
-#
-# record directory.<folder>
-#   folder, targets, edits, finished, watched, move, stripped, recipients, earlier_directories,
-#   flags.<variable>, rest.<variable>
+#   folder, finished, watched, earlier_directories, flags.<variable>, rest.<variable>
 
 # CMAKE_CUDA_FLAGS and its per-configuration forms.
 function(_smfit_flag_variables out directory)

@@ -1,7 +1,6 @@
 # Finds the architecture flags in a target's properties and its sources'. A source's options can add
 # architectures but never remove one, so each place is handled.
 #
-#
 # record edit.<id>  a property that has some
 #   owner      the target
 #   file       the source whose property it is, or empty

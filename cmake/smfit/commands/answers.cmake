@@ -1,10 +1,9 @@
 # What smfit_kernel_images and smfit_requested_gpus have said of a target. A later call can change
 # the plan, and whoever has acted on an answer must hear of it.
 #
-# _smfit.answers.<target> has the fields kernels, images.<kernel>, and entries for the request's.
-#
 # record answers.<target>
-#   entries, kernels, request, asked.<kernel>, images.<kernel>
+#   entries  the request's
+#   kernels, request, asked.<kernel>, images.<kernel>
 
 function(_smfit_answer_images out target name)
   _smfit_observe_compilation(${target})

@@ -172,10 +172,7 @@ function(_smfit_kernel_json out target name request)
     _smfit_json_string(reason "${left_out}")
   endif()
   _smfit_json_field(sources ${kernel}.sources)
-  # The name of a kernel has nothing to escape.
-  get_property(fallback_for GLOBAL PROPERTY ${kernel}.fallback_for)
-  list(TRANSFORM fallback_for REPLACE ".+" "\"\\0\"")
-  list(JOIN fallback_for ", " fallback_for)
+  _smfit_json_field(fallback_for ${kernel}.fallback_for)
   _smfit_archs_json(archs ${archs})
   _smfit_selection_json(selection ${request} ${selection})
   set(
@@ -185,7 +182,7 @@ function(_smfit_kernel_json out target name request)
           \"built\": ${built},
           \"reason\": ${reason},
           \"required\": ${required},
-          \"fallback_for\": [${fallback_for}],
+          \"fallback_for\": ${fallback_for},
           \"sources\": ${sources},${archs},${selection}
         }"
     PARENT_SCOPE

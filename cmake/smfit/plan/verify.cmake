@@ -1,12 +1,10 @@
-# What VERIFY looks at: each object and library that may be in a target's link. An input is a record
-# with the fields
+# What VERIFY looks at: each object and library that may be in a target's link.
+#
+# record input.<id>
 #   owner     a target, or the name of a file
 #   kind      objects, file (the owner's own) or paths
 #   paths     for the kind paths
 #   ignored   1 if its gaps are meant
-#
-# record input.<id>
-#   owner, kind, paths, ignored
 
 function(_smfit_plan_verify target)
   _smfit_get(_smfit.target.${target} verify ignored)

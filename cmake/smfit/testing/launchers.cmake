@@ -1,5 +1,4 @@
-# The ways to launch an algorithm. Each is the record _smfit.launcher.<name>, with the fields id
-# and rdc.
+# The ways to launch an algorithm.
 #
 # record launchers
 # record launcher_called.<word>

@@ -1,9 +1,8 @@
-# PARAMS of a test, to all their combinations. A combination is a record with the fields
-#   parts         <macro>_<value> for each parameter, as it stands in names and labels
-#   definitions   the macros, ready for target_compile_definitions
+# PARAMS of a test, to all their combinations.
 #
 # record combination.<id>
-#   definitions, parts
+#   parts         <macro>_<value> for each parameter, as it stands in names and labels
+#   definitions   the macros, ready for target_compile_definitions
 
 function(_smfit_test_combinations out parameters call keywords)
   _smfit_new_record(combinations combination)

@@ -1,11 +1,9 @@
 # GRID, RANK_ORDER and REQUIRES of a test, to a command that runs through `smfit run`.
-# A placement is a record with the fields
+#
+# record placement.<id>
 #   needs   the options of `smfit run` for the features
 #   grid    those for the grid, or empty
 #   ranks   the number of processes
-#
-# record placement.<id>
-#   grid, needs, ranks
 
 function(
   _smfit_test_placement

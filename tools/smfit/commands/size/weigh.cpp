@@ -1,7 +1,6 @@
 #include "commands/size/weigh.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -64,7 +63,10 @@ std::optional<image> stand_in_for(const image& code, std::vector<image> others) 
 // Several threads may add modules at once.
 class module_reader {
  public:
-  void add(const binary::cuda_module& module, binary::image_reader& reader) {
+  explicit module_reader(const binary::unpacker& tools) : tools_(tools) {}
+
+  void add(const binary::cuda_module& module) {
+    binary::image_reader reader(tools_);
     std::map<image, image> candidates;
     std::map<image, judgement::machine_code> compared;
     const std::vector<image> codes = module.codes();
@@ -107,6 +109,7 @@ class module_reader {
   std::map<architecture, std::size_t> cubins;
 
  private:
+  const binary::unpacker& tools_;
   std::mutex mutex_;
 };
 
@@ -201,18 +204,14 @@ file_weight weigh(const std::string& path, const binary::built_file& file,
   }
   // Unpacking takes most of the time. Each thread holds an image, so there are few.
   constexpr unsigned most_threads = 4;
-  const unsigned threads = std::min(os::usable_cores(), most_threads);
-  module_reader modules;
-  std::atomic<std::size_t> next{0};
+  module_reader modules(tools);
   std::mutex progress;
-  cli::in_parallel(std::min<std::size_t>(threads, file.modules.size()), threads, [&](std::size_t) {
-    binary::image_reader reader(tools);
-    for (std::size_t index = 0; (index = next++) < file.modules.size();) {
-      modules.add(file.modules[index], reader);
-      const std::lock_guard lock(progress);
-      done_with(file.modules[index].bytes);
-    }
-  });
+  cli::in_parallel(file.modules.size(), std::min(os::usable_cores(), most_threads),
+                   [&](std::size_t index) {
+                     modules.add(file.modules[index]);
+                     const std::lock_guard lock(progress);
+                     done_with(file.modules[index].bytes);
+                   });
   for (const auto& entry : modules.twins) {
     weight.twins.emplace_back(entry.second).of_modules = modules.cubins[entry.second.arch];
   }
