@@ -11,28 +11,14 @@ add_subdirectory(../../tools/smfit program EXCLUDE_FROM_ALL)
 get_target_property(folder smfit_program SOURCE_DIR)
 add_library(readers STATIC)
 set_target_properties(readers PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-foreach(
-  part
-  IN
-  ITEMS
-    os
-    common
-    binary
-    packages
-    plan_file
-    ptx
-    witness
-    steps
-    sharing
-    compile_db
-    judgement
-    policy
-    commands/diff
-    commands/inspect
-    commands/size
-)
+file(GLOB_RECURSE lists RELATIVE "${folder}" "${folder}/*/CMakeLists.txt")
+list(TRANSFORM lists REPLACE "/CMakeLists.txt$" "" OUTPUT_VARIABLE parts)
+foreach(part IN LISTS parts)
   file(GLOB sources "${folder}/${part}/*.cpp")
   list(FILTER sources EXCLUDE REGEX "_windows[.]cpp$")
+  if(NOT sources)
+    continue()
+  endif()
   target_sources(readers PRIVATE ${sources})
   string(MAKE_C_IDENTIFIER ${part} group)
   set_property(SOURCE ${sources} PROPERTY UNITY_GROUP ${group})

@@ -1,9 +1,9 @@
 // Two compile databases and an options file, with a zero byte between them.
 #include <cstddef>
 
-#include "commands/diff/builds.hpp"
-#include "common/command.hpp"
-#include "compile_db/words.hpp"
+#include "cli/diff/builds.hpp"
+#include "util/error.hpp"
+#include "util/words.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit::compile_db;
@@ -20,7 +20,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     as_text(found);
     as_markdown(found);
     as_json(found);
-  } catch (const smfit::cli::error&) {
+  } catch (const smfit::util::error&) {
     return 0;
   }
   return 0;

@@ -3,26 +3,26 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "binary/embedded.hpp"
-#include "binary/launchers.hpp"
-#include "commands/diff/kernels.hpp"
-#include "commands/inspect/output.hpp"
-#include "commands/size/weigh.hpp"
-#include "judgement/checks.hpp"
-#include "packages/walker.hpp"
-#include "policy/apply.hpp"
+#include "check/checks.hpp"
+#include "check/policy/apply.hpp"
+#include "cli/diff/kernels.hpp"
+#include "cli/inspect/output.hpp"
+#include "cli/size/weigh.hpp"
+#include "formats/binary/embedded.hpp"
+#include "formats/binary/launchers.hpp"
+#include "formats/packages/walker.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
   using namespace smfit;
   const std::string_view bytes(data, length);
   // Small limits keep each run short.
   constexpr std::size_t limit = std::size_t{8} << 20;
-  judgement::requirements wanted;
-  wanted.entries = judgement::read_gpu_list("8.7 9.0a 10.0f 12.0+PTX");
-  wanted.driver = judgement::read_driver("550");
-  const judgement::report_settings settings{
+  check::requirements wanted;
+  wanted.entries = check::read_gpu_list("8.7 9.0a 10.0f 12.0+PTX");
+  wanted.driver = check::read_driver("550");
+  const check::report_settings settings{
       binary::unpacker("", limit), wanted.gpus_to_judge(), true, false, true, true};
-  judgement::results found;
+  check::results found;
   const auto add_report = [&](const std::string& path, const binary::built_file& file) {
     const binary::built_file joined = binary::with_variants_joined(file, settings.images);
     found.files.push_back(make_report(path, joined, settings));
@@ -42,7 +42,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
   }
   const std::string rules = policy::first_policy(found.files, wanted, "8.7");
   policy::apply(policy::parse_policy(rules, "written"), found, {}, wanted);
-  judgement::check(found, wanted);
+  check::check(found, wanted);
   inspect::as_text(found, true);
   inspect::as_markdown(found, false);
   inspect::as_json(found);

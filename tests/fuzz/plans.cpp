@@ -1,17 +1,17 @@
 // A plan file.
 #include <cstddef>
 
-#include "common/command.hpp"
-#include "judgement/checks.hpp"
+#include "check/checks.hpp"
+#include "util/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  smfit::judgement::requirements wanted;
+  smfit::check::requirements wanted;
   try {
     wanted.plan = smfit::plan_file::read_plan({data, size});
-  } catch (const smfit::cli::error&) {
+  } catch (const smfit::util::error&) {
     return 0;
   }
-  smfit::judgement::results found;
+  smfit::check::results found;
   check(found, wanted);
   return 0;
 }

@@ -2,8 +2,8 @@
 #include <cstddef>
 #include <string>
 
-#include "policy/patterns.hpp"
-#include "policy/policy.hpp"
+#include "check/policy/patterns.hpp"
+#include "check/policy/policy.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit;
@@ -14,7 +14,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       each.is_for_kernel(text);
       policy::patterns_that_tell(each.kernels, {each.files});
     }
-  } catch (const cli::error&) {
+  } catch (const util::error&) {
     return 0;
   }
   return 0;

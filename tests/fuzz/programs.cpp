@@ -2,10 +2,10 @@
 #include <cstddef>
 #include <string_view>
 
-#include "common/command.hpp"
-#include "ptx/kernels.hpp"
+#include "formats/ptx/kernels.hpp"
 #include "sharing/measured_file.hpp"
 #include "steps/recipe.hpp"
+#include "util/error.hpp"
 #include "witness/program.hpp"
 
 namespace {
@@ -14,7 +14,7 @@ template <class Read>
 void attempt(const Read& read) {
   try {
     read();
-  } catch (const smfit::cli::error&) {
+  } catch (const smfit::util::error&) {
     return;
   }
 }

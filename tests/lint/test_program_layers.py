@@ -10,8 +10,19 @@ from support.tools import ROOT
 pytestmark = pytest.mark.script
 
 PROGRAM = ROOT / "tools/smfit"
-READERS = 1
-LAYERS = {"os": -1, "common": 0, "judgement": 2, "sharing": 3, "policy": 3, "commands": 4}
+# A folder includes from those of earlier rows, and from those of its own row without a cycle.
+ROWS = [
+    "os",
+    "util",
+    "nvcc",
+    "formats",
+    "program witness steps",
+    "store",
+    "compile check sharing",
+    "diff size measure machine",
+    "cli",
+]
+LAYERS = {folder: number for number, row in enumerate(ROWS) for folder in row.split()}
 
 
 def folder_of(path):
@@ -19,7 +30,7 @@ def folder_of(path):
 
 
 def layer_of(folder):
-    return LAYERS.get(folder.split("/")[0], READERS)
+    return LAYERS[folder.split("/")[0]]
 
 
 def faults(includes):
@@ -29,7 +40,7 @@ def faults(includes):
         own, other = folder_of(path), folder_of(header)
         if own == other:
             continue
-        if layer_of(other) > layer_of(own) or layer_of(other) == LAYERS["commands"]:
+        if layer_of(other) > layer_of(own) or other.startswith("cli/"):
             found.append(f"{path} includes {header}")
         else:
             uses.setdefault(own, set()).add(other)
@@ -46,7 +57,7 @@ def test_the_program_keeps_to_its_layers():
         for path in PROGRAM.glob("*/**/*.[ch]pp")
         for header in re.findall(r'^#include "(?!smfit/)(.+)"', path.read_text(), re.MULTILINE)
     ]
-    assert ("commands/verify/link.hpp", "plan_file/plan.hpp") in includes
+    assert ("util/error.hpp", "os/error.hpp") in includes
     assert [header for _, header in includes if ".." in header or "/" not in header] == []
     assert faults(includes) == []
 
@@ -65,10 +76,10 @@ def test_only_one_folder_includes_the_headers_of_a_system():
 @pytest.mark.parametrize(
     ("includes", "said"),
     [
-        ([("common/a.cpp", "binary/b.hpp")], "common/a.cpp includes binary/b.hpp"),
-        ([("binary/a.cpp", "judgement/b.hpp")], "binary/a.cpp includes judgement/b.hpp"),
-        ([("commands/a/a.cpp", "commands/b/b.hpp")], "commands/a/a.cpp includes commands/b/b.hpp"),
-        ([("one/a.cpp", "two/b.hpp"), ("two/b.cpp", "one/a.hpp")], "a cycle of one two"),
+        ([("util/a.cpp", "formats/b.hpp")], "util/a.cpp includes formats/b.hpp"),
+        ([("formats/a.cpp", "check/b.hpp")], "formats/a.cpp includes check/b.hpp"),
+        ([("cli/a/a.cpp", "cli/b/b.hpp")], "cli/a/a.cpp includes cli/b/b.hpp"),
+        ([("diff/a.cpp", "size/b.hpp"), ("size/b.cpp", "diff/a.hpp")], "a cycle of diff size"),
     ],
 )
 def test_a_fault_is_found(includes, said):

@@ -5,14 +5,14 @@
 #include <string>
 #include <vector>
 
-#include "common/command.hpp"
-#include "common/json.hpp"
-#include "common/text.hpp"
+#include "cli/command.hpp"
 #include "os/system.hpp"
+#include "util/json.hpp"
+#include "util/text.hpp"
 
 namespace smfit::cli {
 
-// commands/CMakeLists.txt writes the list.
+// cli/CMakeLists.txt writes the list.
 std::vector<const command*> all_commands();
 
 namespace {

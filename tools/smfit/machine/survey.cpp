@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <new>
 
-#include "common/text.hpp"
 #include "os/process.hpp"
 #include "smfit/detail/machine/driver.hpp"
 #include "smfit/topology.hpp"
+#include "util/text.hpp"
 
-namespace smfit::cli {
+namespace smfit::machine {
 namespace {
 
 using detail::machine::cuda_attribute;
@@ -112,7 +112,7 @@ bool report(const std::vector<diagnostic>& diagnostics) {
   for (auto entry = diagnostics.begin(); entry != diagnostics.end(); ++entry) {
     const auto same = [&entry](const diagnostic& other) { return other.message == entry->message; };
     if (std::none_of(diagnostics.begin(), entry, same)) {
-      print_error((entry->severity == severity::error ? "" : "warning: ") + entry->message);
+      util::print_error((entry->severity == severity::error ? "" : "warning: ") + entry->message);
     }
     failed = failed || entry->severity == severity::error;
   }
@@ -131,4 +131,4 @@ std::string cpu_ranges(const std::vector<int>& cpus) {
   return text;
 }
 
-}  // namespace smfit::cli
+}  // namespace smfit::machine

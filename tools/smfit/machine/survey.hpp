@@ -8,7 +8,7 @@
 #include "smfit/image.hpp"
 #include "smfit/machine.hpp"
 
-namespace smfit::cli {
+namespace smfit::machine {
 
 // discover(), compiled once for both commands.
 topology survey();
@@ -23,4 +23,4 @@ bool report(const std::vector<diagnostic>& diagnostics);
 // "0-3,8"
 std::string cpu_ranges(const std::vector<int>& cpus);
 
-}  // namespace smfit::cli
+}  // namespace smfit::machine

@@ -1,13 +1,13 @@
 #include "sharing/compilation.hpp"
 
-#include "binary/stand_ins.hpp"
-#include "common/digest.hpp"
-#include "common/parallel.hpp"
-#include "common/text.hpp"
-#include "compile_db/nvcc_options.hpp"
-#include "compile_db/paths.hpp"
-#include "compile_db/words.hpp"
+#include "formats/binary/stand_ins.hpp"
+#include "nvcc/options.hpp"
 #include "sharing/repeats.hpp"
+#include "util/digest.hpp"
+#include "util/parallel.hpp"
+#include "util/paths.hpp"
+#include "util/text.hpp"
+#include "util/words.hpp"
 
 namespace smfit::sharing {
 namespace {
@@ -15,9 +15,9 @@ namespace {
 using steps::replaced;
 
 // The witness is not documented. A release is added here once tests/program/compile passes on it.
-constexpr cli::version proved_releases[] = {{12, 4}, {12, 6}, {12, 8}, {12, 9}, {13, 0},
-                                            {13, 1}, {13, 2}, {13, 4}, {13, 5}};
-constexpr cli::version first_release_with_a_seed{12, 9};
+constexpr util::version proved_releases[] = {{12, 4}, {12, 6}, {12, 8}, {12, 9}, {13, 0},
+                                             {13, 1}, {13, 2}, {13, 4}, {13, 5}};
+constexpr util::version first_release_with_a_seed{12, 9};
 
 // Change it with the rules for comparing programs, so that old findings are not trusted.
 constexpr std::string_view edition_of_rules = "1";
@@ -45,7 +45,7 @@ std::string without_places(std::string_view text, bool keeps_line_numbers,
 }
 
 std::vector<std::string> words_of(const steps::step& own) {
-  return compile_db::split_words(own.line, compile_db::quoting::shell);
+  return util::split_words(own.line, util::quoting::shell);
 }
 
 }  // namespace
@@ -75,13 +75,13 @@ bool compilation::may_gain() const {
 }
 
 void compilation::preprocess() {
-  cli::in_parallel(recipe_.preprocessing.size(), runner_.threads(),
-                   [this](std::size_t index) { runner_.run(recipe_.preprocessing[index]); });
+  util::in_parallel(recipe_.preprocessing.size(), runner_.threads(),
+                    [this](std::size_t index) { runner_.run(recipe_.preprocessing[index]); });
 }
 
 std::string compilation::inputs(std::vector<std::string> folders) const {
   std::sort(folders.rbegin(), folders.rend());
-  cli::digest all;
+  util::digest all;
   all.add(edition_of_rules).add(recipe_.build).add(to_string(recipe_.codes()));
   for (const steps::pass& own : recipe_.passes) {
     const os::mapped_file text(own.preprocess.output);
@@ -102,7 +102,7 @@ void compilation::run_host_front_end(const std::string& seed) {
   steps::step own = recipe_.host_front_end;
   if (!(recipe_.release < first_release_with_a_seed) &&
       own.line.find(" --frandom-seed ") == std::string::npos) {
-    const std::string number = std::to_string(std::stoul(cli::sha256(seed).substr(0, 8), {}, 16));
+    const std::string number = std::to_string(std::stoul(util::sha256(seed).substr(0, 8), {}, 16));
     own.line = replaced(own.line, " --gen_module_id_file ",
                         " --gen_module_id_file --frandom-seed " + number + ' ');
   }
@@ -160,9 +160,9 @@ void compilation::pack() {
                                        ",file=" + cubins_.file_of(place, stand_in.arch)));
   }
   if (const std::string mark = binary::stand_in_mark(recipe_.codes(), stand_ins_); !mark.empty()) {
-    const auto name = compile_db::last_value(words_of(own), {"--ident"});
+    const auto name = nvcc::last_value(words_of(own), {"--ident"});
     own.line = replaced(own.line, "--ident=\"" + name.value_or("") + '"', "") + " --ident=" +
-               steps::for_shell(name.value_or(compile_db::file_name(recipe_.source)) + mark);
+               steps::for_shell(name.value_or(util::file_name(recipe_.source)) + mark);
   }
   runner_.run_changed(own);
 }

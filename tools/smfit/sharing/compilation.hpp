@@ -1,5 +1,5 @@
 // One source, compiled by nvcc's own steps. Its parts are called in the order in which they stand.
-// They throw steps::step_failed as nvcc would fail, and cli::error where plain nvcc must do it.
+// They throw steps::step_failed as nvcc would fail, and util::error where plain nvcc must do it.
 #pragma once
 
 #include <string>

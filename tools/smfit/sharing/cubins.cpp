@@ -1,9 +1,9 @@
 #include "sharing/cubins.hpp"
 
-#include "common/files.hpp"
-#include "common/parallel.hpp"
-#include "judgement/twins.hpp"
-#include "ptx/kernels.hpp"
+#include "check/twins.hpp"
+#include "formats/ptx/kernels.hpp"
+#include "util/files.hpp"
+#include "util/parallel.hpp"
 
 namespace smfit::sharing {
 
@@ -33,9 +33,9 @@ steps::step cubins::step_for(std::size_t place, architecture target, const std::
                                 "-arch=sm_" + steps::nvcc_name(target));
   }
   const std::string input = made.output + ".ptx";
-  cli::write_file(input,
-                  ptx::with_target(sample.empty() ? cli::read_file(pass.compile.output) : sample,
-                                   "sm_" + steps::nvcc_name(source)));
+  util::write_file(input,
+                   ptx::with_target(sample.empty() ? util::read_file(pass.compile.output) : sample,
+                                    "sm_" + steps::nvcc_name(source)));
   made.line = steps::replaced(made.line, own.output, made.output);
   made.line = steps::replaced(made.line, pass.compile.output, input);
   return made;
@@ -76,13 +76,13 @@ bool cubins::are_twins(std::size_t lower, architecture target, std::size_t highe
   const std::string sample = sample_for(lower);
   const std::pair<std::size_t, architecture> sides[] = {
       {lower, target}, {higher, runner_.steps().images[higher].code.arch}};
-  std::optional<judgement::machine_code> codes[2];
-  cli::in_parallel(2, runner_.threads(), [&](std::size_t side) {
+  std::optional<check::machine_code> codes[2];
+  util::in_parallel(2, runner_.threads(), [&](std::size_t side) {
     const auto [place, own_target] = sides[side];
     const steps::step own = step_for(place, own_target, sample);
     if (own.line == assembly_of(place).line) {
       assemble_whole(place, own_target);
-    } else if (!cli::file_exists(own.output)) {
+    } else if (!util::file_exists(own.output)) {
       // It fails where the family lacks an instruction, or the toolkit has no families.
       const os::process_result result = runner_.attempt(own.line, steps::runner::through::cache);
       const std::lock_guard<std::mutex> held(lock_);
@@ -94,16 +94,16 @@ bool cubins::are_twins(std::size_t lower, architecture target, std::size_t highe
         seconds_[own.output] = result.cpu_seconds;
       }
     }
-    codes[side] = judgement::machine_code_of(binary::elf_file(os::mapped_file(own.output).bytes()));
+    codes[side] = check::machine_code_of(binary::elf_file(os::mapped_file(own.output).bytes()));
   });
   const auto& lower_code = codes[0];
   const auto& higher_code = codes[1];
-  return lower_code && higher_code && judgement::are_twins(*lower_code, *higher_code);
+  return lower_code && higher_code && check::are_twins(*lower_code, *higher_code);
 }
 
 void cubins::assemble(const std::vector<image>& stand_ins) {
   const steps::recipe& recipe = runner_.steps();
-  cli::in_parallel(recipe.assemblies.size(), runner_.threads(), [&](std::size_t index) {
+  util::in_parallel(recipe.assemblies.size(), runner_.threads(), [&](std::size_t index) {
     const steps::assembly& own = recipe.assemblies[index];
     if (own.output.empty()) {
       run_once(own, passes_.leader_of(own.pass) == own.pass);

@@ -3,27 +3,27 @@
 #include <map>
 #include <tuple>
 
-#include "common/command.hpp"
-#include "common/digest.hpp"
-#include "common/files.hpp"
-#include "common/sorted.hpp"
-#include "common/text.hpp"
-#include "compile_db/paths.hpp"
 #include "os/files.hpp"
+#include "util/digest.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/paths.hpp"
+#include "util/sorted.hpp"
+#include "util/text.hpp"
 
 namespace smfit::sharing {
 namespace {
 
-using cli::json;
+using util::json;
 
 // In their order, and with repeats.
 std::vector<image> image_list(const std::string& text) {
   std::vector<image> images;
-  for (const std::string& word : cli::split_at(text, " =")) {
+  for (const std::string& word : util::split_at(text, " =")) {
     const parsed_images parsed = parse_images(word);
     // A bare number can also stand for its PTX.
     if (parsed.images.empty() || to_string(parsed.images.back()) != word) {
-      throw cli::error(cli::in_quotes(word) + " is not an image");
+      throw util::error(util::in_quotes(word) + " is not an image");
     }
     images.push_back(parsed.images.back());
   }
@@ -33,7 +33,7 @@ std::vector<image> image_list(const std::string& text) {
 // "7.5=8.0 9.0"
 std::vector<std::vector<architecture>> groups_in(const json& field) {
   std::vector<std::vector<architecture>> groups;
-  for (const std::string& word : cli::split_at(field.string(), " ")) {
+  for (const std::string& word : util::split_at(field.string(), " ")) {
     groups.emplace_back();
     for (const image& code : image_list(word)) {
       groups.back().push_back(code.arch);
@@ -52,14 +52,14 @@ entry read_first_version(const json& stored, const std::string& toolkit) {
              ""};
   const std::vector<image> merged = image_list(stored["merged"].string());
   if (merged.size() != read.images.size()) {
-    throw cli::error("the lists of " + cli::in_quotes(read.source) + " differ in length");
+    throw util::error("the lists of " + util::in_quotes(read.source) + " differ in length");
   }
   std::map<architecture, std::vector<architecture>> groups;
   for (std::size_t at = 0; at < merged.size(); ++at) {
     groups[merged[at].source].push_back(read.images[at].source);
   }
   for (const auto& group : groups) {
-    read.found.programs.push_back(cli::sorted(group.second));
+    read.found.programs.push_back(util::sorted(group.second));
   }
   return read;
 }
@@ -84,7 +84,7 @@ std::vector<entry> read_whole(const json& whole) {
       entries.push_back(read_entry(stored));
     }
   } else {
-    throw cli::error("it has version " + version + ", and this smfit reads 1 and 2");
+    throw util::error("it has version " + version + ", and this smfit reads 1 and 2");
   }
   return entries;
 }
@@ -93,7 +93,7 @@ std::vector<entry> read_whole(const json& whole) {
 std::vector<entry> read_conflicted(std::string_view text) {
   std::vector<entry> entries;
   std::string toolkit;
-  for (std::string line : cli::split_at(text, "\r\n")) {
+  for (std::string line : util::split_at(text, "\r\n")) {
     line.erase(0, line.find_first_not_of(" \t")).erase(line.find_last_not_of(", \t") + 1);
     if (detail::starts_with(line, "{\"toolkit\"")) {
       entries.push_back(read_entry(json::parse(line)));
@@ -121,7 +121,7 @@ void add_findings(json& object, const findings& found) {
   for (const auto& [kept, repeat] : found.twins) {
     twins.push_back(to_string(kept) + '=' + to_string(repeat));
   }
-  object.add("programs", cli::join(programs, " ")).add("twins", cli::join(twins, " "));
+  object.add("programs", util::join(programs, " ")).add("twins", util::join(twins, " "));
   object.add("quiet", found.is_quiet);
 }
 
@@ -129,7 +129,7 @@ findings findings_in(const json& object) {
   findings found{groups_in(object["programs"]), {}, object["quiet"].boolean()};
   for (const std::vector<architecture>& pair : groups_in(object["twins"])) {
     if (pair.size() != 2) {
-      throw cli::error(cli::in_quotes(object["twins"].string()) + " is not a list of pairs");
+      throw util::error(util::in_quotes(object["twins"].string()) + " is not a list of pairs");
     }
     found.twins.emplace_back(pair[0], pair[1]);
   }
@@ -139,25 +139,25 @@ findings findings_in(const json& object) {
 std::string proof_of(const std::string& inputs, const findings& found) {
   json all = json::object({{"inputs", inputs}});
   add_findings(all, found);
-  return cli::sha256(all.document());
+  return util::sha256(all.document());
 }
 
 std::vector<std::string> movable_folders(const std::string& measured_file,
                                          const std::string& source, const std::string& directory) {
-  const std::string here = cli::real_path(directory);
-  const std::string path = compile_db::absolute_path(here, source);
+  const std::string here = util::real_path(directory);
+  const std::string path = util::absolute_path(here, source);
   // The source may be named through a link, where the file's path has none.
-  const std::string real = cli::real_path(path);
+  const std::string real = util::real_path(path);
   const std::string project =
-      compile_db::common_folder(compile_db::folder_of(cli::real_path(measured_file)), real);
-  const std::string below = '/' + compile_db::path_below(project, real).value_or("");
+      util::common_folder(util::folder_of(util::real_path(measured_file)), real);
+  const std::string below = '/' + util::path_below(project, real).value_or("");
   return {here,
           detail::ends_with(path, below) ? path.substr(0, path.size() - below.size()) : project};
 }
 
 measured_file parse_measured_file(std::string_view text) {
   if (text.size() > std::size_t{16} << 20) {
-    throw cli::error("it is larger than the limit of 16 MiB");
+    throw util::error("it is larger than the limit of 16 MiB");
   }
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     return {{}, true};
@@ -172,9 +172,9 @@ measured_file read_measured_file(const std::string& path) {
   try {
     return parse_measured_file(os::mapped_file(path).bytes());
   } catch (const os::unreadable& problem) {
-    throw cli::error(path + ": " + problem.what());
-  } catch (const cli::error& problem) {
-    throw cli::error(path + " is not a file of `smfit measure --write`: " + problem.what());
+    throw util::error(path + ": " + problem.what());
+  } catch (const util::error& problem) {
+    throw util::error(path + " is not a file of `smfit measure --write`: " + problem.what());
   }
 }
 

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "common/json.hpp"
 #include "sharing/findings.hpp"
+#include "util/json.hpp"
 
 namespace smfit::sharing {
 
@@ -36,13 +36,13 @@ struct measured_file {
   bool needs_mending = false;
 };
 
-// Both versions. These throw cli::error.
+// Both versions. These throw util::error.
 measured_file parse_measured_file(std::string_view text);
 measured_file read_measured_file(const std::string& path);
 std::string measured_file_text(std::vector<entry> entries);
 
 // The fields programs, twins and quiet.
-void add_findings(cli::json& object, const findings& found);
-findings findings_in(const cli::json& object);
+void add_findings(util::json& object, const findings& found);
+findings findings_in(const util::json& object);
 
 }  // namespace smfit::sharing

@@ -3,9 +3,9 @@
 #include <chrono>
 #include <filesystem>
 
-#include "common/files.hpp"
-#include "common/parallel.hpp"
-#include "ptx/kernels.hpp"
+#include "formats/ptx/kernels.hpp"
+#include "util/files.hpp"
+#include "util/parallel.hpp"
 
 namespace smfit::sharing {
 namespace {
@@ -21,8 +21,8 @@ struct left_waiting : std::exception {};
 class pass_texts {
  public:
   pass_texts(const steps::pass& own, bool records_lines)
-      : witness_(cli::read_file(own.witness)),
-        stub_(cli::read_file(own.stub)),
+      : witness_(util::read_file(own.witness)),
+        stub_(util::read_file(own.stub)),
         source_(own.preprocess.output),
         mode_(records_lines ? witness::lines::counted : witness::lines::ignored) {}
 
@@ -63,7 +63,7 @@ void passes::make_ptx(const findings* known) {
   // That of the earliest pass, whatever the threads did.
   std::vector<std::exception_ptr> failures(states_.size());
   try {
-    cli::in_parallel(states_.size(), runner_.threads(), [&](std::size_t pass) {
+    util::in_parallel(states_.size(), runner_.threads(), [&](std::size_t pass) {
       try {
         known != nullptr ? follow(pass, *known) : measure(pass);
       } catch (const left_waiting&) {
@@ -175,7 +175,7 @@ bool passes::looks_repeated(std::size_t pass, bool has_waited_long) {
       if (witness::start_alike(*own, other.program ? *other.program : read(lower))) {
         return !own->may_hide_a_difference();
       }
-    } catch (const cli::error&) {
+    } catch (const util::error&) {
       // A file is not there yet, or is being written anew.
       continue;
     }
@@ -227,9 +227,9 @@ void passes::borrow(std::size_t pass, std::size_t leader, bool has_run_whole) {
   wait_until([&] { return states_[leader].has_ptx; });
   const steps::pass& own = steps_of(pass);
   const steps::pass& lender = steps_of(leader);
-  cli::write_file(own.compile.output, ptx::with_target(cli::read_file(lender.compile.output),
-                                                       "sm_" + steps::nvcc_name(own.arch)));
-  cli::write_file(own.stub, cli::read_file(lender.stub));
+  util::write_file(own.compile.output, ptx::with_target(util::read_file(lender.compile.output),
+                                                        "sm_" + steps::nvcc_name(own.arch)));
+  util::write_file(own.stub, util::read_file(lender.stub));
   publish([&] {
     (has_run_whole ? missed_ : saved_) += states_[leader].back_end;
     states_[pass].leader = leader;

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "judgement/judge.hpp"
+#include "check/judge.hpp"
 
 namespace smfit::sharing {
 namespace {
@@ -19,7 +19,7 @@ bool serves_alike(const std::vector<image>& own, const std::vector<image>& propo
   std::vector<capability> gpus = named_gpus(own);
   const std::vector<capability> known = known_gpus();
   gpus.insert(gpus.end(), known.begin(), known.end());
-  gpus.push_back(judgement::later_gpus);
+  gpus.push_back(check::later_gpus);
   for (const auto& [before, after] :
        {std::pair(own, proposed), std::pair(only_ptx(own), only_ptx(proposed))}) {
     for (const capability gpu : gpus) {

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "common/text.hpp"
-#include "compile_db/nvcc_options.hpp"
+#include "nvcc/options.hpp"
 #include "os/files.hpp"
 #include "steps/recipe.hpp"
+#include "util/text.hpp"
 
 namespace smfit::steps {
 namespace {
@@ -29,7 +29,7 @@ void add_files(std::vector<std::string>& files, std::set<std::string>& seen, std
       continue;
     }
     if (path.find('\\') != std::string::npos) {
-      throw not_for_us("the preprocessor has escaped a character of " + cli::in_quotes(path));
+      throw not_for_us("the preprocessor has escaped a character of " + util::in_quotes(path));
     }
     if (seen.insert(path).second) {
       files.push_back(replaced(path, " ", "\\ "));
@@ -41,7 +41,7 @@ void add_files(std::vector<std::string>& files, std::set<std::string>& seen, std
 
 std::string dependency_rule(const std::vector<std::string>& preprocessed_files,
                             const std::vector<std::string>& arguments, const std::string& object) {
-  using compile_db::has_flag;
+  using nvcc::has_flag;
   const bool with_system =
       !has_flag(arguments, {"-MMD", "--generate-nonsystem-dependencies-with-compile"});
   std::vector<std::string> files;
@@ -49,11 +49,11 @@ std::string dependency_rule(const std::vector<std::string>& preprocessed_files,
   for (const std::string& path : preprocessed_files) {
     add_files(files, seen, os::mapped_file(path).bytes(), with_system);
   }
-  const auto target = compile_db::last_value(arguments, {"-MT", "--dependency-target-name"});
+  const auto target = nvcc::last_value(arguments, {"-MT", "--dependency-target-name"});
   if (target && has_flag(arguments, {"-odir", "--output-directory"})) {
     throw not_for_us("it has both -MT and -odir");
   }
-  std::string rule = target.value_or(object) + " : " + cli::join(files, " \\\n    ") + '\n';
+  std::string rule = target.value_or(object) + " : " + util::join(files, " \\\n    ") + '\n';
   if (has_flag(arguments, {"-MP", "--generate-dependency-targets"})) {
     for (std::size_t at = 1; at < files.size(); ++at) {
       rule += '\n' + files[at] + ":\n";

@@ -2,36 +2,36 @@
 
 #include <algorithm>
 
-#include "common/text.hpp"
-#include "compile_db/nvcc_options.hpp"
-#include "compile_db/paths.hpp"
-#include "compile_db/words.hpp"
+#include "nvcc/options.hpp"
+#include "util/paths.hpp"
+#include "util/text.hpp"
+#include "util/words.hpp"
 
 namespace smfit::steps {
 namespace {
 
-using compile_db::is_any;
-using compile_db::word_list;
 using detail::starts_with;
+using nvcc::is_any;
+using nvcc::word_list;
 
 [[noreturn]] void fail_as_unknown(std::string_view line) {
-  throw not_for_us("nvcc has a step that smfit does not know: " + cli::in_quotes(line));
+  throw not_for_us("nvcc has a step that smfit does not know: " + util::in_quotes(line));
 }
 
-bool has_word(const word_list& words, compile_db::flag_names names) {
+bool has_word(const word_list& words, nvcc::flag_names names) {
   return std::any_of(words.begin(), words.end(),
                      [names](const std::string& word) { return is_any(word, names); });
 }
 
 std::string value_of(const word_list& words, std::string_view name) {
-  return compile_db::last_value(words, {name}).value_or("");
+  return nvcc::last_value(words, {name}).value_or("");
 }
 
 // Of "compute_120a" or "sm_86".
 architecture architecture_in(const std::string& word) {
   const auto arch = detail::read_architecture(word.substr(word.find('_') + 1));
   if (!arch) {
-    throw not_for_us(cli::in_quotes(word) + " is not an architecture that smfit knows");
+    throw not_for_us(util::in_quotes(word) + " is not an architecture that smfit knows");
   }
   return *arch;
 }
@@ -76,8 +76,8 @@ class recipe_reader {
 
  private:
   void take_step(const std::string& line) {
-    const word_list words = compile_db::split_words(line, compile_db::quoting::shell);
-    const std::string tool = words.empty() ? "" : compile_db::file_name(words.front());
+    const word_list words = util::split_words(line, util::quoting::shell);
+    const std::string tool = words.empty() ? "" : util::file_name(words.front());
     const step own{line, value_of(words, "-o"), ++count_};
     if (tool == "cicc") {
       take_pass(own, words);
@@ -116,7 +116,7 @@ class recipe_reader {
         return word;
       }
     }
-    fail_as_unknown(cli::join(words, " "));
+    fail_as_unknown(util::join(words, " "));
   }
 
   const step& preprocessor_of(const word_list& words) const {
@@ -126,7 +126,7 @@ class recipe_reader {
         return each;
       }
     }
-    fail_as_unknown(cli::join(words, " "));
+    fail_as_unknown(util::join(words, " "));
   }
 
   void take_pass(const step& own, const word_list& words) {
@@ -171,7 +171,7 @@ class recipe_reader {
 
   // --image3=kind=elf,sm=86,file=<path>
   packed_image image_of(const std::string& option) const {
-    const std::vector<std::string> parts = cli::split_at(option, "=,");
+    const std::vector<std::string> parts = util::split_at(option, "=,");
     const std::size_t file = option.find(",file=");
     if (parts.size() < 7 || !is_any(parts[2], {"elf", "ptx"}) || parts[3] != "sm" ||
         file == std::string::npos) {
@@ -221,7 +221,7 @@ std::vector<image> recipe::codes() const {
 
 recipe read_recipe(std::string_view dry_run, const std::string& folder) {
   recipe_reader reader(folder);
-  for (const std::string& line : cli::split_at(dry_run, "\n")) {
+  for (const std::string& line : util::split_at(dry_run, "\n")) {
     reader.take(line);
   }
   return reader.finish();

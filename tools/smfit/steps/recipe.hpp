@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "common/command.hpp"
-#include "common/version.hpp"
 #include "smfit/arch.hpp"
+#include "util/error.hpp"
+#include "util/version.hpp"
 
 namespace smfit::steps {
 
 // The compile is one for plain nvcc. The message says why, as a clause.
-struct not_for_us : cli::error {
-  using cli::error::error;
+struct not_for_us : util::error {
+  using util::error::error;
 };
 
 struct step {
@@ -61,7 +61,7 @@ struct recipe {
   std::string notices;
   // As nvcc was given it.
   std::string source;
-  cli::version release;
+  util::version release;
   // "13.0.88"
   std::string build;
   // In numeric order.

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "common/files.hpp"
-#include "common/text.hpp"
-#include "compile_db/nvcc_options.hpp"
-#include "compile_db/words.hpp"
+#include "nvcc/options.hpp"
 #include "os/system.hpp"
+#include "util/files.hpp"
+#include "util/text.hpp"
+#include "util/words.hpp"
 
 namespace smfit::steps {
 namespace {
@@ -23,14 +23,13 @@ std::vector<std::string> arguments_of(const request& wanted) {
         value = variable.substr(name.size() + 1);
       }
     }
-    return compile_db::split_words(value, compile_db::quoting::options_file);
+    return util::split_words(value, util::quoting::options_file);
   };
   std::vector<std::string> words = flags_in("NVCC_PREPEND_FLAGS");
   const std::vector<std::string> last = flags_in("NVCC_APPEND_FLAGS");
   words.insert(words.end(), wanted.command.begin() + 1, wanted.command.end());
   words.insert(words.end(), last.begin(), last.end());
-  return compile_db::with_options_files(words, cli::real_path(wanted.directory),
-                                        {"/", compile_db::text_of_file, {}});
+  return nvcc::with_options_files(words, util::real_path(wanted.directory), nvcc::text_of_file);
 }
 
 void refuse_flags_without_a_step(const std::vector<std::string>& arguments) {
@@ -55,12 +54,11 @@ void refuse_flags_without_a_step(const std::vector<std::string>& arguments) {
                            "-run",
                            "--run",
                            "-"}) {
-    if (compile_db::has_flag(arguments, {name})) {
+    if (nvcc::has_flag(arguments, {name})) {
       throw not_for_us(std::string("it has the option ") + name);
     }
   }
-  if (!compile_db::has_flag(arguments,
-                            {"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})) {
+  if (!nvcc::has_flag(arguments, {"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"})) {
     throw not_for_us("it does not compile to an object");
   }
 }
@@ -71,9 +69,9 @@ std::string take_threads(std::vector<std::string>& words) {
   std::vector<std::string> rest;
   for (std::size_t at = 0; at < words.size(); ++at) {
     const std::string& word = words[at];
-    if (compile_db::passes_next_word_on(word) && at + 1 < words.size()) {
+    if (nvcc::passes_next_word_on(word) && at + 1 < words.size()) {
       rest.insert(rest.end(), {word, words[++at]});
-    } else if (const auto value = compile_db::take_value(words, at, {"-t", "--threads"})) {
+    } else if (const auto value = nvcc::take_value(words, at, {"-t", "--threads"})) {
       count = *value;
     } else if (detail::starts_with(word, "-t") &&
                word.find_first_not_of("0123456789", 2) == std::string::npos) {
@@ -99,7 +97,7 @@ runner::runner(request wanted) : request_(std::move(wanted)), arguments_(argumen
   const os::process_result result = os::run(dry_run);
   cpu_seconds_ = result.cpu_seconds;
   if (!result.succeeded()) {
-    const std::vector<std::string> lines = cli::split_at(result.output, "\n");
+    const std::vector<std::string> lines = util::split_at(result.output, "\n");
     throw dry_run_failed("nvcc's dry run has failed" + (lines.empty() ? "" : ": " + lines.back()));
   }
   steps_ = read_recipe(result.output, folder());

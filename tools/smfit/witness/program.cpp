@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "common/digest.hpp"
+#include "util/digest.hpp"
 #include "witness/attributes.hpp"
 #include "witness/traps.hpp"
 
@@ -135,7 +135,7 @@ program read_program(const evidence& pass) {
   form.forget_names();
   for_each_token(pass.stub, lines::ignored, [&](token word) { form.append(stub, word); });
   const unseen_attributes unseen = unseen_attributes_in(pass.source);
-  found.digest = cli::digest().add(text).add(stub).add(unseen.text).text();
+  found.digest = util::digest().add(text).add(stub).add(unseen.text).text();
   if (!unseen.doubt.empty()) {
     found.doubt = unseen.doubt;
   }

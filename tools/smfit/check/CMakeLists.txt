@@ -1,0 +1,13 @@
+_smfit_program_sources(
+  judge.cpp
+  twins.cpp
+  FULL
+    carried_plans.cpp
+    checks.cpp
+    driver.cpp
+    entry_checks.cpp
+    kernel_sizes.cpp
+    report.cpp
+    requirements.cpp
+)
+_smfit_add_folders()

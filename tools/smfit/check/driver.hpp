@@ -1,0 +1,64 @@
+// The oldest driver that loads a module. docs/inspect.md has the rules and their sources.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "formats/binary/modules.hpp"
+#include "formats/binary/unpacker.hpp"
+#include "util/version.hpp"
+
+namespace smfit::check {
+
+using util::version;
+
+struct driver_need {
+  // Among causes that need the same driver, the first is named.
+  enum class cause : unsigned char { toolkit, compression, concat, ptx, tile_ir };
+
+  // A driver goes by the newest CUDA release that it supports.
+  version cuda;
+  cause why = cause::toolkit;
+  // The toolkit's release, or the version of the PTX or Tile IR.
+  version detail;
+
+  // "550 (CUDA 12.4)"
+  std::string name() const;
+  std::string reason() const;
+  // Such as 550, if smfit knows it.
+  std::optional<int> branch() const;
+  void raise_to(const driver_need& other);
+};
+
+// By gpus.def. Nothing for a GPU that all known drivers run, and for one that smfit does not know.
+std::optional<driver_need> first_driver_for(capability gpu);
+std::optional<driver_need> last_driver_for(capability gpu);
+
+// What modules need of the driver, beyond their toolkit's major.
+struct module_needs {
+  driver_need always;
+  // Where the driver compiles their PTX or Tile IR.
+  driver_need to_compile;
+
+  void add(const binary::fatbin& module);
+};
+
+// The newest release that compiled any of the file, as far as it tells. It opens one cubin of each
+// form. With `thorough` it opens one of each module whose headers leave the major open, and may
+// call cuobjdump.
+std::optional<version> toolkit_of(const binary::built_file& file, const binary::unpacker& images,
+                                  bool thorough);
+
+// A driver as a user names it.
+struct named_driver {
+  version cuda;
+  // It is past the branches that smfit knows, so `cuda` is only a lower bound.
+  bool may_be_newer = false;
+  std::string name;
+};
+
+// Takes "12.4", "550" or "550.54.14". Throws util::error.
+named_driver read_driver(std::string_view text);
+
+}  // namespace smfit::check

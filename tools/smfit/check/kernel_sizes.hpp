@@ -1,0 +1,37 @@
+// The machine code of a file's functions, added up over its cubins.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "formats/binary/elf.hpp"
+#include "smfit/arch.hpp"
+
+namespace smfit::check {
+
+struct kernel_size {
+  // Unpacked, in all cubins together, and in the one where it is largest.
+  std::uint64_t bytes = 0;
+  std::uint64_t largest = 0;
+  // Of `bytes`, those that an earlier module has too.
+  std::uint64_t repeated = 0;
+  std::size_t copies = 0;
+};
+
+class kernel_sizes {
+ public:
+  // Throws binary::unreadable.
+  void add(const binary::elf_file& cubin, architecture arch);
+
+  // By mangled name, without the id of the module.
+  const std::unordered_map<std::string, kernel_size>& by_name() const { return by_name_; }
+
+ private:
+  std::unordered_map<std::string, kernel_size> by_name_;
+  std::unordered_set<std::size_t> seen_;
+};
+
+}  // namespace smfit::check

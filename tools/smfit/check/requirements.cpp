@@ -1,0 +1,58 @@
+#include "check/requirements.hpp"
+
+#include <algorithm>
+
+#include "check/judge.hpp"
+#include "util/error.hpp"
+#include "util/sorted.hpp"
+
+namespace smfit::check {
+namespace {
+
+bool names_a_family(const image& entry) {
+  return entry.arch.suffix == arch_suffix::f || entry.source.suffix == arch_suffix::f;
+}
+
+}  // namespace
+
+std::vector<capability> requirements::gpus_to_judge() const {
+  std::vector<capability> all = named_gpus(entries);
+  if (plan) {
+    for (const plan_file::planned_target& target : *plan) {
+      all.insert(all.end(), target.requested.begin(), target.requested.end());
+    }
+  }
+  return util::sorted(std::move(all));
+}
+
+std::vector<capability> requirements::gpus_for(const std::optional<version>& toolkit) const {
+  std::vector<capability> gpus = gpus_named(entries, toolkit);
+  if (std::any_of(entries.begin(), entries.end(), serves_later_gpus)) {
+    gpus.push_back(later_gpus);
+  }
+  return gpus;
+}
+
+bool requirements::depends_on_toolkit() const {
+  return driver || std::any_of(entries.begin(), entries.end(), names_a_family);
+}
+
+std::vector<capability> gpus_named(const std::vector<image>& entries,
+                                   const std::optional<version>& toolkit) {
+  if (!toolkit) {
+    return named_gpus(entries);
+  }
+  constexpr version first_with_families{12, 9};
+  const version release = std::max(*toolkit, first_with_families);
+  return named_gpus(entries, cuda_release{release.major, release.minor});
+}
+
+std::vector<image> read_gpu_list(std::string_view list) {
+  const parsed_images parsed = parse_images(list);
+  if (!parsed || parsed.images.empty()) {
+    throw util::error(parsed ? "the list has no entries." : parsed.error);
+  }
+  return parsed.images;
+}
+
+}  // namespace smfit::check

@@ -1,0 +1,39 @@
+// What a user asks of a built file.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "check/driver.hpp"
+#include "formats/plan_file/plan.hpp"
+
+namespace smfit::check {
+
+struct requirements {
+  // Those of --require.
+  std::vector<image> entries;
+  bool allow_partial = false;
+  // Every warning is a failure.
+  bool strict = false;
+  bool no_jit = false;
+  std::optional<named_driver> driver;
+  std::optional<std::vector<plan_file::planned_target>> plan;
+
+  bool any() const { return !entries.empty() || plan; }
+  // Those that the reports must have a verdict for.
+  std::vector<capability> gpus_to_judge() const;
+  bool depends_on_toolkit() const;
+  // Those of the entries, and later_gpus if one is plain PTX.
+  std::vector<capability> gpus_for(const std::optional<version>& toolkit) const;
+};
+
+// The GPUs that entries name for a file from this toolkit. A family has only the members that the
+// toolkit builds for, as it has in a request.
+std::vector<capability> gpus_named(const std::vector<image>& entries,
+                                   const std::optional<version>& toolkit);
+
+// A list in any numeric spelling, and with products such as H100. Throws util::error.
+std::vector<image> read_gpu_list(std::string_view list);
+
+}  // namespace smfit::check

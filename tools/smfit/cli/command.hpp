@@ -1,0 +1,43 @@
+// What every command of the program shares: its description and its exit codes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "util/error.hpp"
+#include "util/finding.hpp"
+
+namespace smfit::cli {
+
+using namespace util;
+
+inline constexpr int exit_ok = 0;
+inline constexpr int exit_not_met = 1;
+inline constexpr int exit_bad_input = 2;
+inline constexpr int exit_no_gpu = 77;
+
+struct command {
+  const char* name;
+  // One line for `smfit --help`, or null for a command that only smfit's own CMake code calls.
+  const char* summary;
+  // All of `smfit <name> --help`.
+  const char* help;
+  // Takes the arguments after the name, and gives the exit code.
+  int (*run)(const std::vector<std::string>& arguments);
+};
+
+// `smfit compile` has ccache run this program with the compiler's command alone. Then this variable
+// has the options, as a JSON list.
+inline constexpr const char* compile_options_variable = "SMFIT_INTERNAL_COMPILE_OPTIONS";
+
+// Prints both lists, and gives the exit code.
+inline int conclude(const std::vector<finding>& failures, const std::vector<finding>& errors) {
+  print_findings(failures);
+  print_findings(errors);
+  if (!errors.empty()) {
+    return exit_bad_input;
+  }
+  return failures.empty() ? exit_ok : exit_not_met;
+}
+
+}  // namespace smfit::cli

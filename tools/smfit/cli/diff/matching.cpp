@@ -1,0 +1,213 @@
+#include "cli/diff/matching.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <tuple>
+
+#include "util/paths.hpp"
+#include "util/sorted.hpp"
+
+namespace smfit::diff {
+namespace {
+
+using compile_db::compile;
+using compile_db::database;
+
+// Index 0 is the build before, and 1 the build after.
+template <class Item>
+using sides = std::array<std::vector<Item>, 2>;
+
+struct source_file {
+  std::string path;
+  std::string name;
+  std::vector<const compile*> compiles;
+};
+
+// Groups the items by key, takes out each group that `accept` likes, and gives those.
+template <class Item, class Key, class Accept>
+std::vector<sides<Item>> take_groups(sides<Item>& items, const Key& key, const Accept& accept) {
+  std::map<std::string, sides<Item>> groups;
+  for (const std::size_t side : {0, 1}) {
+    for (Item& item : items[side]) {
+      groups[key(item)][side].push_back(std::move(item));
+    }
+    items[side].clear();
+  }
+  std::vector<sides<Item>> taken;
+  for (auto& entry : groups) {
+    sides<Item>& group = entry.second;
+    if (accept(group)) {
+      taken.push_back(std::move(group));
+      continue;
+    }
+    for (const std::size_t side : {0, 1}) {
+      std::move(group[side].begin(), group[side].end(), std::back_inserter(items[side]));
+    }
+  }
+  return taken;
+}
+
+template <class Item>
+bool has_one_each(const sides<Item>& group) {
+  return group[0].size() == 1 && group[1].size() == 1;
+}
+
+std::vector<source_file> sources_of(const database& build) {
+  std::map<std::string, std::vector<const compile*>> by_path;
+  for (const compile& entry : build.compiles) {
+    by_path[entry.source].push_back(&entry);
+  }
+  std::vector<source_file> files;
+  files.reserve(by_path.size());
+  for (const auto& [path, compiles] : by_path) {
+    files.push_back({path, source_name(build, path), compiles});
+  }
+  return files;
+}
+
+std::string last_parts(const std::string& path, int count) {
+  std::size_t start = path.size();
+  for (; count > 0 && start != 0 && start != std::string::npos; --count) {
+    start = path.rfind('/', start - 1);
+  }
+  return start == std::string::npos ? path : path.substr(start);
+}
+
+// By path, by name within the project, and then by the longest end of a path that only they share.
+std::vector<sides<source_file>> pair_sources(sides<source_file> files) {
+  std::vector<sides<source_file>> pairs;
+  const auto pair_by = [&](const auto& key) {
+    for (sides<source_file>& pair : take_groups(files, key, has_one_each<source_file>)) {
+      pairs.push_back(std::move(pair));
+    }
+  };
+  pair_by([](const source_file& file) { return file.path; });
+  pair_by([](const source_file& file) { return file.name; });
+  constexpr int most_parts = 16;
+  for (int count = most_parts; count > 0; --count) {
+    pair_by([count](const source_file& file) { return last_parts(file.path, count); });
+  }
+  for (const std::size_t side : {0, 1}) {
+    for (source_file& file : files[side]) {
+      pairs.emplace_back()[side].push_back(std::move(file));
+    }
+  }
+  return pairs;
+}
+
+// The folders in which two names differ, before the end that they share.
+std::pair<std::string, std::string> differing_folders(const sides<source_file>& pair) {
+  std::string before = pair[0][0].name;
+  std::string after = pair[1][0].name;
+  while (!before.empty() && util::file_name(before) == util::file_name(after)) {
+    for (std::string* name : {&before, &after}) {
+      const std::size_t slash = name->rfind('/');
+      name->resize(slash == std::string::npos ? 0 : slash);
+    }
+  }
+  const auto with_slash = [](const std::string& name) { return name.empty() ? name : name + '/'; };
+  return {with_slash(before), with_slash(after)};
+}
+
+// Without a CMakeCache.txt, a name can start with its checkout's folder. That is no move.
+void drop_checkout_folders(std::vector<sides<source_file>>& pairs) {
+  std::map<std::pair<std::string, std::string>, std::vector<sides<source_file>*>> by_folders;
+  for (sides<source_file>& pair : pairs) {
+    if (has_one_each(pair)) {
+      by_folders[differing_folders(pair)].push_back(&pair);
+    }
+  }
+  for (const auto& [folders, members] : by_folders) {
+    if (members.size() * 2 > pairs.size()) {
+      for (sides<source_file>* pair : members) {
+        (*pair)[0][0].name.erase(0, folders.first.size());
+        (*pair)[1][0].name.erase(0, folders.second.size());
+      }
+    }
+  }
+}
+
+// Outside CMake, the object's name tells the compiles of one source apart.
+std::string target_of(const compile* entry) {
+  return entry->target.empty()
+             ? util::path_below(entry->directory, entry->output).value_or(entry->output)
+             : entry->target;
+}
+
+std::string configuration_of(const compile* entry) { return entry->configuration; }
+
+// By target and configuration, by target, and then all that are left together. So a file that was
+// compiled once for each architecture is held against the one compile that replaces those.
+std::vector<sides<const compile*>> group_compiles(sides<const compile*> compiles) {
+  const auto on_both_sides = [](const sides<const compile*>& group) {
+    return !group[0].empty() && !group[1].empty();
+  };
+  std::vector<sides<const compile*>> groups;
+  const auto group_by = [&](const auto& key, const auto& accept) {
+    const auto taken = take_groups(compiles, key, accept);
+    groups.insert(groups.end(), taken.begin(), taken.end());
+  };
+  group_by([](const compile* entry) { return target_of(entry) + '/' + entry->configuration; },
+           on_both_sides);
+  group_by(target_of, on_both_sides);
+  group_by([](const compile*) { return std::string(); }, [](const auto&) { return true; });
+  return groups;
+}
+
+std::vector<image> images_of_all(const std::vector<const compile*>& compiles) {
+  std::vector<image> images;
+  for (const compile* entry : compiles) {
+    images.insert(images.end(), entry->images.begin(), entry->images.end());
+  }
+  return util::sorted(images);
+}
+
+// The value if all the compiles have the same.
+std::string shared_by(const std::vector<const compile*>& compiles,
+                      std::string (*value_of)(const compile*)) {
+  const std::string first = value_of(compiles.front());
+  const auto same = [&](const compile* entry) { return value_of(entry) == first; };
+  return std::all_of(compiles.begin(), compiles.end(), same) ? first : "";
+}
+
+void add_matches(std::vector<match>& matches, const sides<source_file>& pair) {
+  sides<const compile*> compiles;
+  match source;
+  for (const std::size_t side : {0, 1}) {
+    if (!pair[side].empty()) {
+      compiles[side] = pair[side][0].compiles;
+      source.old_name = source.name == pair[side][0].name ? "" : source.name;
+      source.name = pair[side][0].name;
+    }
+  }
+  const std::vector<sides<const compile*>> groups = group_compiles(compiles);
+  for (const sides<const compile*>& group : groups) {
+    match& found = matches.emplace_back(source);
+    found.before = images_of_all(group[0]);
+    found.after = images_of_all(group[1]);
+    if (groups.size() > 1) {
+      const std::vector<const compile*>& named = group[group[1].empty() ? 0 : 1];
+      found.target = shared_by(named, target_of);
+      found.configuration = shared_by(named, configuration_of);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<match> match_compiles(const database& before, const database& after) {
+  std::vector<match> matches;
+  std::vector<sides<source_file>> pairs = pair_sources({sources_of(before), sources_of(after)});
+  drop_checkout_folders(pairs);
+  for (const sides<source_file>& pair : pairs) {
+    add_matches(matches, pair);
+  }
+  std::stable_sort(matches.begin(), matches.end(), [](const match& a, const match& b) {
+    return std::tie(a.name, a.target, a.configuration) <
+           std::tie(b.name, b.target, b.configuration);
+  });
+  return matches;
+}
+
+}  // namespace smfit::diff

@@ -1,0 +1,75 @@
+#include "cli/inspect/output.hpp"
+
+namespace smfit::inspect {
+namespace {
+
+using namespace check;
+using util::json;
+
+json images_json(const std::vector<image>& images) {
+  return json::list(images, [](const image& code) { return to_string(code); });
+}
+
+json image_object(const image_total& total) {
+  return json::object({{"arch", to_string(total.code.arch)},
+                       {"kind", json_kind_of(total.code, total.is_tile_ir)},
+                       {"relocatable", total.relocatable},
+                       {"modules", total.modules},
+                       {"bytes", total.bytes}});
+}
+
+json driver_object(const driver_need& need) {
+  constexpr const char* causes[] = {"toolkit", "compression", "concat", "ptx", "tile-ir"};
+  return json::object({{"cuda", need.cuda.text()},
+                       {"branch", need.branch()},
+                       {"cause", causes[static_cast<int>(need.why)]},
+                       {"reason", need.reason()}});
+}
+
+json gpu_object(const gpu_result& result) {
+  return json::object({{"gpu", name_of(result.gpu)},
+                       {"verdict", name_of(result.outcome)},
+                       {"modules_without_code", result.modules_without_code},
+                       {"loads", images_json(result.loads)},
+                       {"modules_not_meant", result.modules_not_meant},
+                       {"driver", result.driver ? driver_object(*result.driver) : json()}});
+}
+
+json group_object(const module_group& group) {
+  return json::object({{"images", images_json(group.images)},
+                       {"modules", group.modules},
+                       {"embedded", group.is_embedded},
+                       {"no_code_for", names_json(group.gaps)},
+                       {"left_out_of_link_for", names_json(group.left_out_of_link)},
+                       {"not_meant_for", names_json(group.planned_gaps)},
+                       {"kernels", group.kernels},
+                       {"more_kernels", group.has_more_kernels}});
+}
+
+json file_object(const file_report& file) {
+  const std::vector<gpu_result> numbered(file.gpus.begin(), file.gpus.end() - 1);
+  return json::object({{"path", file.path},
+                       {"dependency", file.is_dependency},
+                       {"modules", file.modules},
+                       {"toolkit", json::text_or_null(file.toolkit ? file.toolkit->text() : "")},
+                       {"targets", file.planned_targets},
+                       {"images", json::list(file.images, image_object)},
+                       {"gpus", json::list(numbered, gpu_object)},
+                       {"later", gpu_object(file.gpus.back())},
+                       {"groups", json::list(file.groups, group_object)},
+                       {"notes", file.notes}});
+}
+
+}  // namespace
+
+std::string as_json(const results& found) {
+  return json::object({{"version", 1},
+                       {"files", json::list(found.files, file_object)},
+                       {"errors", findings_json(found.errors)},
+                       {"unchecked", findings_json(found.unchecked)},
+                       {"failures", findings_json(found.failures)},
+                       {"warnings", findings_json(found.warnings)}})
+      .document();
+}
+
+}  // namespace smfit::inspect

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "cli/measure/declarations.hpp"
+#include "cli/measure/output.hpp"
+#include "cli/measure/savings.hpp"
+#include "util/json.hpp"
+#include "util/page.hpp"
+
+namespace smfit::measure {
+namespace {
+
+using util::json;
+
+template <class Item>
+std::string spelled(const std::vector<Item>& items, const char* separator) {
+  std::string text;
+  for (const Item& item : items) {
+    text += (text.empty() ? "" : separator) + to_string(item);
+  }
+  return text;
+}
+
+template <class Item>
+json spelled_as_json(const std::vector<Item>& items) {
+  return json::list(items, [](const Item& item) { return to_string(item); });
+}
+
+// The cubins that a lower one stands in for.
+std::vector<image> twins_in(const source& file, const survey& found) {
+  std::vector<image> twins;
+  for (std::size_t at = 0; at < file.images.size(); ++at) {
+    const image& own = file.images[at];
+    if (own.kind == image_kind::cubin && found.stand_ins[at].arch.gpu != own.arch.gpu) {
+      twins.push_back(own);
+    }
+  }
+  return twins;
+}
+
+json source_as_json(const source& file, const survey& found) {
+  return json::object(
+      {{"source", file.name},
+       {"path", file.path},
+       {"target", json::text_or_null(file.target)},
+       {"toolkit", file.toolkit},
+       {"images", spelled_as_json(file.images)},
+       {"programs", json::list(found.found.programs, spelled_as_json<architecture>)},
+       {"twins", spelled_as_json(twins_in(file, found))},
+       {"merged", spelled_as_json(found.stand_ins)},
+       {"idle", spelled_as_json(found.idle)},
+       {"archs", archs_for(file, found)},
+       {"kept", json::text_or_null(found.kept_because)},
+       {"error", json::text_or_null(found.failure)}});
+}
+
+std::string measurement_as_json(const std::vector<source>& sources,
+                                const std::vector<survey>& surveys, const savings& saved) {
+  const auto pair = [](std::size_t before, std::size_t after) {
+    return json::object({{"before", before}, {"after", after}});
+  };
+  const auto spell = [&](const source& file) {
+    return source_as_json(file, surveys[static_cast<std::size_t>(&file - sources.data())]);
+  };
+  return json::object({{"version", 1},
+                       {"sources", json::list(sources, spell)},
+                       {"passes", pair(saved.before.passes, saved.after.passes)},
+                       {"images", pair(saved.before.images, saved.after.images)},
+                       {"estimated_time", json::decimal(saved.time_ratio(), 2)}})
+      .document();
+}
+
+std::vector<std::string> row_of(const std::string& name, const source& file, const survey& found) {
+  std::vector<std::string> groups;
+  groups.reserve(found.found.programs.size());
+  for (const std::vector<architecture>& group : found.found.programs) {
+    groups.push_back(spelled(group, "="));
+  }
+  const std::string twins = spelled(twins_in(file, found), " ");
+  return {name, groups.empty() ? "?" : util::join(groups, " "), twins.empty() ? "-" : twins,
+          spelled(util::sorted(found.stand_ins), " ")};
+}
+
+void add_remarks(util::page& out, const std::string& name, const source& file,
+                 const survey& found) {
+  if (!found.failure.empty()) {
+    out.add_item(name + " does not compile, and keeps all its passes:");
+    out.add_code(found.failure);
+  }
+  if (!found.kept_because.empty()) {
+    out.add_item(name + " keeps all its images: " + found.kept_because + '.');
+  }
+  if (!found.idle.empty()) {
+    const std::string archs = util::join(archs_for(file, found), " ");
+    out.add_item(name + ": every kernel is empty or only traps for " + spelled(found.idle, " ") +
+                 (archs.empty() ? ", which is all that it is built for."
+                                : ". Is ARCHS " + archs + " missing?"));
+  }
+}
+
+std::string fall(std::size_t before, std::size_t after, const char* noun) {
+  return std::to_string(before - after) + " of " + std::to_string(before) + ' ' + noun;
+}
+
+}  // namespace
+
+std::string measurement_as(format form, const std::vector<source>& sources,
+                           const std::vector<survey>& surveys, const std::string& measured) {
+  savings saved;
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    saved.add(sources[at], surveys[at]);
+  }
+  if (form == format::json) {
+    return measurement_as_json(sources, surveys, saved);
+  }
+
+  util::page out(form == format::markdown);
+  const std::vector<std::string> labels = labels_of(sources);
+  util::table rows{{"source", "passes with one program", "twins", "images needed"}};
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    rows.push_back(row_of(out.name(labels[at]), sources[at], surveys[at]));
+  }
+  out.add_table(rows);
+  for (std::size_t at = 0; at < sources.size(); ++at) {
+    add_remarks(out, out.name(labels[at]), sources[at], surveys[at]);
+  }
+  if (saved.after.passes == saved.before.passes && saved.after.images == saved.before.images) {
+    out.add_paragraph("The build needs all its passes and images.");
+    return out.text();
+  }
+  out.add_paragraph(fall(saved.before.passes, saved.after.passes, "passes") + " and " +
+                    fall(saved.before.images, saved.after.images, "images") +
+                    " can go. The CUDA sources would take about " +
+                    json::decimal(saved.time_ratio(), 2).number() + " of their CPU time.");
+  out.add_paragraph("To build so, add this to the top CMakeLists.txt:");
+  out.add_code(measured_declarations(sources, measured));
+  if (const std::string kernels = kernel_declarations(sources, surveys); !kernels.empty()) {
+    out.add_paragraph("Or declare the passes yourself. That also changes " +
+                      out.name("__CUDA_ARCH_LIST__") + ':');
+    out.add_code(kernels);
+  }
+  return out.text();
+}
+
+}  // namespace smfit::measure

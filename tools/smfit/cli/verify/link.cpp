@@ -1,0 +1,265 @@
+#include "cli/verify/link.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "formats/binary/bytes.hpp"
+#include "formats/binary/embedded.hpp"
+#include "formats/binary/host_file.hpp"
+#include "formats/binary/stand_ins.hpp"
+#include "util/text.hpp"
+
+namespace smfit::verify {
+namespace {
+
+using plan_file::planned_source;
+using plan_file::planned_target;
+
+std::string_view take_until(std::string_view& text, char end) {
+  const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(text.size(), taken.size() + 1));
+  return taken;
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+std::string_view without_extension(std::string_view path) {
+  const std::size_t dot = base_name(path).rfind('.');
+  return path.substr(
+      0, dot == std::string_view::npos ? dot : path.size() - base_name(path).size() + dot);
+}
+
+// How far two paths agree from their ends. CMake writes some characters of an object's path as _.
+std::size_t common_ending(std::string_view object, std::string_view source) {
+  const auto same = [](char mangled, char letter) { return mangled == letter || mangled == '_'; };
+  const auto end =
+      std::mismatch(object.rbegin(), object.rend(), source.rbegin(), source.rend(), same);
+  return static_cast<std::size_t>(end.first - object.rbegin());
+}
+
+// CMake does not tell which source an object is from. Its path does, unless the project has asked
+// for short ones, and then the images must do.
+const planned_source* source_of(const part& code) {
+  const std::string_view object = without_extension(code.from->path);
+  const std::vector<image> images = plan_file::matching_form(binary::codes_asked_for(*code.module));
+  const planned_source* best = nullptr;
+  std::pair<std::size_t, bool> best_score;
+  for (const planned_source& source : code.target->sources) {
+    std::pair<std::size_t, bool> score{0, source.stored == images && !code.module->is_embedded};
+    for (const std::string_view path :
+         {std::string_view(source.path), without_extension(source.path)}) {
+      const std::size_t length = common_ending(object, path);
+      if (length > base_name(path).size()) {
+        score.first = std::max(score.first, length);
+      }
+    }
+    if (score > best_score) {
+      best = &source;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+// What a file that needs this shared library calls it.
+std::string_view loaded_name(const input& library) {
+  try {
+    const auto sonames = binary::elf_file(library.bytes).dynamic_names(DT_SONAME);
+    return base_name(sonames.empty() ? library.path : sonames.front());
+  } catch (const binary::unreadable&) {
+    return base_name(library.path);
+  }
+}
+
+}  // namespace
+
+bool input::is_shared_library() const {
+  return binary::starts_with(bytes, ELFMAG) && bytes.size() >= sizeof(Elf64_Ehdr) &&
+         binary::load<Elf64_Ehdr>(bytes, 0, "").e_type == ET_DYN;
+}
+
+std::string part::describe() const {
+  const std::string what = module != nullptr && module->is_embedded ? "the code embedded in " : "";
+  if (source != nullptr) {
+    return what + std::string(base_name(source->path)) + " (" +
+           (source->is_in_kernel ? util::join(source->parts, " and ") + " of " : "in ") +
+           target->name + ')';
+  }
+  if (from == nullptr || module == nullptr) {
+    return "a module of unknown origin";
+  }
+  const std::string name(module->member.empty() ? base_name(from->path) : module->member);
+  return what + (name == from->owner ? name : name + " (in " + from->owner + ')');
+}
+
+bool part::is_planned_gap(capability gpu) const {
+  return source != nullptr && target->is_for(gpu) && !loaded_image(source->images, gpu);
+}
+
+link::link(const std::string& listing, const std::vector<planned_target>& plan,
+           const planned_target& target, const binary::unpacker& images)
+    : target_(target), images_(images) {
+  std::string path;
+  for (std::string_view lines = map(listing); !lines.empty();) {
+    std::string_view line = take_until(lines, '\n');
+    line = line.substr(0, line.find('\r'));
+    const std::string_view kind = take_until(line, '\t');
+    const std::string owner(take_until(line, '\t'));
+    if (kind == "file") {
+      path = line;
+    } else if (!line.empty()) {
+      add_input({owner,
+                 std::string(line),
+                 kind == "ignored",
+                 plan_file::find_target(plan, owner),
+                 {},
+                 {},
+                 {}});
+    }
+  }
+
+  const std::string_view bytes = path.empty() ? "" : map(path);
+  try {
+    if (path.empty()) {
+      for (const input& object : inputs_) {
+        if (object.owner == target.name) {
+          const auto& modules = object.contents.modules;
+          file_.modules.insert(file_.modules.end(), modules.begin(), modules.end());
+        }
+      }
+    } else if (binary::is_built_file(bytes)) {
+      // The plan may tell whose code a lost fatbin was.
+      file_ = binary::read_built_file(bytes, binary::on_loss::go_on);
+    } else {
+      throw binary::unreadable("not a binary or static archive for Linux or Windows");
+    }
+    if (!file_.damaged_members.empty()) {
+      throw binary::unreadable(file_.damaged_members.front());
+    }
+    if (!file_.unchecked_members.empty() && !binary::starts_with(bytes, "!<arch>")) {
+      throw binary::unreadable(file_.unchecked_members.front());
+    }
+    file_ = binary::with_variants_joined(file_, images);
+    judge_ = std::make_unique<check::judge>(file_, images);
+    find_origins();
+    if (binary::starts_with(bytes, ELFMAG)) {
+      follow_linker(binary::elf_file(bytes));
+    }
+  } catch (const binary::unreadable& problem) {
+    throw util::error((path.empty() ? "" : path + ": ") + problem.what());
+  }
+
+  for (const capability gpu : target.requested) {
+    const auto serves = [gpu](const planned_source& source) {
+      return loaded_image(source.images, gpu).has_value();
+    };
+    if (target.sources.empty() ||
+        std::any_of(target.sources.begin(), target.sources.end(), serves)) {
+      served_.push_back(gpu);
+    }
+  }
+}
+
+std::string_view link::map(const std::string& path) {
+  try {
+    return mapped_.emplace_back(path).bytes();
+  } catch (const binary::unreadable& problem) {
+    throw util::error(path + ": " + problem.what());
+  }
+}
+
+// A library under a false condition is listed too, and may not be built. If one that cannot be read
+// is in the file after all, its modules are checked as those of unknown origin.
+void link::add_input(input read) {
+  try {
+    read.bytes = mapped_.emplace_back(read.path).bytes();
+    read.contents = binary::read_built_file(read.bytes);
+  } catch (const binary::unreadable& problem) {
+    if (read.target == &target_) {
+      throw util::error(read.path + ": " + problem.what());
+    }
+    read.damage = problem.what();
+  }
+  if (!read.contents.modules.empty() || read.is_shared_library()) {
+    inputs_.push_back(std::move(read));
+  }
+}
+
+void link::find_origins() {
+  // The target's own objects are listed first, and equal keys keep their order.
+  std::multimap<std::string_view, part> offered;
+  for (const input& from : inputs_) {
+    if (from.is_shared_library()) {
+      continue;
+    }
+    for (const binary::cuda_module& module : from.contents.modules) {
+      part code{&from, &module, from.target, nullptr, std::nullopt};
+      code.source = from.target != nullptr ? source_of(code) : nullptr;
+      offered.emplace(module.bytes, code);
+    }
+  }
+  for (std::size_t index = 0; index < file_.modules.size(); ++index) {
+    const binary::cuda_module& module = file_.modules[index];
+    part code{nullptr, &module, nullptr, nullptr, index};
+    if (const auto [first, last] = offered.equal_range(module.bytes); first != last) {
+      code = first->second;
+      code.index = index;
+      offered.erase(first);
+    }
+    if (judge_->stands_for_itself(index)) {
+      parts_.push_back(code);
+    }
+  }
+  for (const auto& entry : offered) {
+    if (entry.second.target == &target_ && !entry.second.module->is_embedded) {
+      parts_.push_back(entry.second);
+    }
+  }
+}
+
+void link::follow_linker(const binary::elf_file& elf) {
+  is_linked_ = true;
+  // Whole and relocatable modules are in different sections, so only the wrappers have one order.
+  std::map<const char*, std::size_t> turns;
+  for (const binary::wrapper& each : binary::read_elf_host(elf).wrappers) {
+    if (each.kind == binary::wrapper_kind::source_file) {
+      turns.emplace(each.target.data(), turns.size());
+    }
+  }
+  const auto turn_of = [&](const part& code) {
+    const auto turn = turns.find(code.index ? file_.modules[*code.index].bytes.data() : nullptr);
+    return turn != turns.end() ? turn->second : turns.size();
+  };
+  std::stable_sort(parts_.begin(), parts_.end(),
+                   [&](const part& a, const part& b) { return turn_of(a) < turn_of(b); });
+
+  std::vector<std::string_view> needed = elf.dynamic_names(DT_NEEDED);
+  for (const input& library : inputs_) {
+    if (library.is_shared_library()) {
+      const std::string_view name = loaded_name(library);
+      const auto is_it = [name](std::string_view entry) { return base_name(entry) == name; };
+      if (const auto entry = std::find_if(needed.begin(), needed.end(), is_it);
+          entry != needed.end()) {
+        libraries_.push_back(&library);
+        needed.erase(entry);
+      }
+    }
+  }
+}
+
+check::module_fit link::fit(const part& code, capability gpu) {
+  if (!code.index) {
+    return {};
+  }
+  check::module_fit fit = judge_->fit(*code.index, gpu);
+  if (!fit.loaded && !is_linked_ && !file_.modules[*code.index].in_device_link) {
+    for (const image& stored : judge_->codes(*code.index)) {
+      if (stored.kind == image_kind::lto && runs_on({image_kind::ptx, stored.arch}, gpu)) {
+        fit = {check::verdict::cubin, stored};
+      }
+    }
+  }
+  return fit;
+}
+
+}  // namespace smfit::verify

@@ -1,0 +1,176 @@
+// The linker keeps the first copy of an inline or template function. If that launches a kernel, the
+// other files launch the first file's kernel, with the first file's images.
+#include <algorithm>
+#include <map>
+
+#include "check/report.hpp"
+#include "cli/verify/link.hpp"
+#include "formats/binary/demangle.hpp"
+#include "formats/binary/launchers.hpp"
+#include "formats/binary/stand_ins.hpp"
+#include "formats/binary/static_archive.hpp"
+#include "util/text.hpp"
+
+namespace smfit::verify {
+namespace {
+
+using binary::weak_symbol;
+
+constexpr std::size_t functions_named = 3;
+
+struct copy {
+  const part* code;
+  weak_symbol symbol;
+};
+
+std::string_view object_of(const part& code) {
+  if (binary::is_static_archive(code.from->bytes)) {
+    for (const binary::archive_member& member : binary::archive_members(code.from->bytes)) {
+      if (member.name.data() == code.module->member.data()) {
+        return member.bytes;
+      }
+    }
+  }
+  return code.from->bytes;
+}
+
+// The plan also tells 9.0 from 9.0(8.0).
+std::vector<image> images_of(const part& code) {
+  return code.source != nullptr ? code.source->images : code.module->codes();
+}
+
+bool have_same_images(const part& a, const part& b) {
+  return a.source != nullptr && b.source != nullptr
+             ? a.source->stands_for == b.source->stands_for
+             : plan_file::matching_form(binary::codes_asked_for(*a.module)) ==
+                   plan_file::matching_form(binary::codes_asked_for(*b.module));
+}
+
+bool is_shared_launcher(const copy& first, const copy& other) {
+  const auto is_relocatable = [](const copy& each) {
+    return each.code->module->role == binary::module_role::relocatable;
+  };
+  // A device link merges a template kernel too, so each GPU gets whichever copy runs there.
+  const bool merged = is_relocatable(first) && is_relocatable(other);
+  const auto launches = [merged](const copy& each) {
+    return each.symbol.reaches_local_kernel || (each.symbol.reaches_weak_kernel && !merged);
+  };
+  return (launches(first) || launches(other)) && !have_same_images(*first.code, *other.code);
+}
+
+struct collision {
+  std::vector<std::string_view> functions;
+  bool has_kernel = false;
+  bool has_launcher = false;
+  bool winner_launches = false;
+};
+
+// By winner and loser. Both point into one vector, so they sort in the linker's order.
+using collisions = std::map<std::pair<const part*, const part*>, collision>;
+
+collisions collisions_in(const std::vector<const part*>& objects) {
+  collisions all;
+  std::map<std::string_view, copy> first_copies;
+  for (const part* code : objects) {
+    for (const auto& [name, symbol] : binary::weak_symbols(binary::elf_file(object_of(*code)))) {
+      const copy own{code, symbol};
+      const auto [first, is_new] = first_copies.emplace(name, own);
+      const copy& winner = first->second;
+      // nvcc's own helper for a kernel would only repeat the kernel.
+      if (!is_new && is_shared_launcher(winner, own) && name.find("__device_stub") == name.npos) {
+        collision& found = all[{winner.code, code}];
+        found.functions.push_back(name);
+        (symbol.is_kernel ? found.has_kernel : found.has_launcher) = true;
+        found.winner_launches = found.winner_launches || winner.symbol.reaches_local_kernel ||
+                                winner.symbol.reaches_weak_kernel;
+      }
+    }
+  }
+  return all;
+}
+
+// The shortest names, which are most likely the user's own.
+std::string functions_of(collision found) {
+  std::stable_sort(found.functions.begin(), found.functions.end(),
+                   [](std::string_view a, std::string_view b) { return a.size() < b.size(); });
+  std::vector<std::string> names;
+  for (const std::string_view name : found.functions) {
+    if (names.size() == functions_named) {
+      names.push_back("and " + std::to_string(found.functions.size() - functions_named) + " more");
+      break;
+    }
+    names.push_back(binary::demangle(name));
+  }
+  return util::join(names, ", ");
+}
+
+std::string cure_of(const collision& found) {
+  const auto is_cccl = [](std::string_view name) {
+    return name.find("3cub") != name.npos || name.find("6thrust") != name.npos;
+  };
+  std::vector<std::string> cures;
+  if (found.has_launcher) {
+    cures.emplace_back("Make the launcher static, or put it in an unnamed namespace.");
+  }
+  if (found.has_kernel) {
+    cures.emplace_back(
+        "Make the template kernel static, or put it in an unnamed namespace. From CUDA 12.8, "
+        "-static-global-template-stub=true does as well.");
+  }
+  if (std::any_of(found.functions.begin(), found.functions.end(), is_cccl)) {
+    cures.emplace_back(
+        "For CUB and Thrust, build both files with smfit, or give each its own "
+        "THRUST_CUB_WRAPPED_NAMESPACE.");
+  }
+  return util::join(cures, " ");
+}
+
+std::vector<capability> gpus_lost(link& linked, const part& winner, const part& loser) {
+  std::vector<capability> gpus;
+  for (const capability gpu : linked.served()) {
+    if (linked.fit(loser, gpu).loaded && !linked.fit(winner, gpu).loaded) {
+      gpus.push_back(gpu);
+    }
+  }
+  return gpus;
+}
+
+finding explain(link& linked, const part& winner, const part& loser, const collision& found) {
+  std::string problem = winner.describe() + ", built for " + to_string(images_of(winner)) +
+                        ", and " + loser.describe() + ", built for " + to_string(images_of(loser)) +
+                        ", share " + functions_of(found) + ". ";
+  const std::vector<capability> lost = gpus_lost(linked, winner, loser);
+  const bool fails = linked.is_linked() && found.winner_launches && !lost.empty();
+  if (fails) {
+    problem += "The linker kept the first file's copy, so the second has lost its code for " +
+               check::names_of(lost) + '.';
+  } else if (linked.is_linked()) {
+    problem += "The linker kept the first file's copy, so the second does not launch its own code.";
+  } else {
+    problem += "The link that takes them keeps one copy, and launches that file's code for both.";
+  }
+  return {fails, problem, cure_of(found)};
+}
+
+}  // namespace
+
+std::vector<finding> find_shared_launchers(link& linked) {
+  std::vector<const part*> objects;
+  for (const part& code : linked.parts()) {
+    const bool is_known = code.from != nullptr && !code.from->is_toolkit_library();
+    if (is_known && code.index && code.module->role != binary::module_role::linked &&
+        !code.module->has_tile_code) {
+      objects.push_back(&code);
+    }
+  }
+  const auto differs = [&](const part* code) { return !have_same_images(*code, *objects.front()); };
+  std::vector<finding> found;
+  if (std::any_of(objects.begin(), objects.end(), differs)) {
+    for (const auto& [files, shared] : collisions_in(objects)) {
+      found.push_back(explain(linked, *files.first, *files.second, shared));
+    }
+  }
+  return found;
+}
+
+}  // namespace smfit::verify

@@ -1,7 +1,0 @@
-# The reader of compile_commands.json.
-_smfit_program_sources(
-  nvcc_options.cpp
-  paths.cpp
-  words.cpp
-  FULL arch_flags.cpp clang_command.cpp database.cpp machine.cpp nvcc_command.cpp
-)

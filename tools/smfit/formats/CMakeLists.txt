@@ -1,0 +1,1 @@
+_smfit_add_folders()

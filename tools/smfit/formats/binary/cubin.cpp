@@ -1,0 +1,197 @@
+#include "formats/binary/cubin.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "formats/binary/bytes.hpp"
+#include "util/sorted.hpp"
+
+namespace smfit::binary {
+namespace {
+
+// Up to ABI version 7 the flags hold the architecture in their first byte, and then in the second.
+constexpr unsigned char last_old_abi = 7;
+constexpr std::uint32_t old_flag_a = 0x800;
+constexpr std::uint32_t new_flag_a = 0x8;
+constexpr unsigned char symbol_is_kernel = 0x10;
+constexpr unsigned symbol_type_cuda_object = 13;
+
+// nvcc adds the first to tile code that has no kernel, and the second to all tile code.
+constexpr const char* tile_placeholder = "__$dummy_kernel";
+constexpr const char* tile_launch_data = "___NV_TILE_LAUNCH_META_DATA___";
+
+// From CUDA 13 on, `a` is an attribute in .nv.compat: a format byte, a name byte and a value.
+bool has_attribute_a(const elf_file& cubin) {
+  constexpr char format_sized = 4;
+  constexpr char accelerator_target = 9;
+  const elf_section* section = cubin.find(".nv.compat");
+  const std::string_view list = section != nullptr ? cubin.contents(*section) : "";
+  for (std::size_t at = 0; at + 4 <= list.size(); at += 4) {
+    if (list[at + 1] == accelerator_target) {
+      return list[at + 2] != 0;
+    }
+    at += list[at] == format_sized ? load<std::uint16_t>(list, at + 2, "an attribute") : 0;
+  }
+  return false;
+}
+
+// Only the recorded command line tells `f`, which changes nothing for the driver.
+bool was_built_for_family(const elf_file& cubin, std::uint32_t number) {
+  const elf_section* section = cubin.find(".note.nv.tkinfo");
+  return section != nullptr && cubin.contents(*section).find("-arch sm_" + std::to_string(number) +
+                                                             "f") != std::string_view::npos;
+}
+
+// Takes the next word of PTX, passing over comments, strings and punctuation.
+std::string_view take_ptx_word(std::string_view& text) {
+  const auto skip_past = [&text](std::size_t start, std::string_view end) {
+    const std::size_t found = text.find(end, start);
+    text.remove_prefix(found == std::string_view::npos ? text.size() : found + end.size());
+  };
+  const auto is_letter = [](char letter) {
+    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+           (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '$' ||
+           letter == '%';
+  };
+  while (!text.empty() && !is_letter(text.front())) {
+    if (text.front() == '"') {
+      skip_past(1, "\"");
+    } else if (starts_with(text, "//") || starts_with(text, "/*")) {
+      skip_past(2, text[1] == '/' ? "\n" : "*/");
+    } else {
+      text.remove_prefix(1);
+    }
+  }
+  const auto size = std::find_if_not(text.begin(), text.end(), is_letter) - text.begin();
+  const std::string_view word = text.substr(0, static_cast<std::size_t>(size));
+  text.remove_prefix(word.size());
+  return word;
+}
+
+}  // namespace
+
+architecture cubin_architecture(const elf_file& cubin) {
+  const std::uint32_t flags = cubin.header().e_flags;
+  const bool old = cubin.header().e_ident[EI_ABIVERSION] <= last_old_abi;
+  const std::uint32_t number = (old ? flags : flags >> 8) & 0xFF;
+  if (number < 10) {
+    fail_as_damaged("the cubin is for architecture " + std::to_string(number));
+  }
+  architecture arch{capability::from_number(static_cast<int>(number))};
+  if ((flags & (old ? old_flag_a : new_flag_a)) != 0 || has_attribute_a(cubin)) {
+    arch.suffix = arch_suffix::a;
+  } else if (was_built_for_family(cubin, number)) {
+    arch.suffix = arch_suffix::f;
+  }
+  return arch;
+}
+
+std::optional<util::version> cubin_toolkit(const elf_file& cubin) {
+  if (cubin.header().e_ident[EI_ABIVERSION] <= last_old_abi) {
+    const auto number = static_cast<int>(cubin.header().e_version & 0xFF);
+    return number >= 10 ? std::optional(util::version{number / 10, number % 10}) : std::nullopt;
+  }
+  // Each tool that worked on it leaves a line such as "Cuda compilation tools, release 12.9".
+  constexpr std::string_view label = ", release ";
+  const elf_section* section = cubin.find(".note.nv.tkinfo");
+  const std::string_view text = section != nullptr ? cubin.contents(*section) : "";
+  std::optional<util::version> newest;
+  for (std::size_t at = 0; (at = text.find(label, at)) != std::string_view::npos;) {
+    at += label.size();
+    const char* end = text.data() + text.size();
+    util::version found;
+    const char* dot = std::from_chars(text.data() + at, end, found.major).ptr;
+    if (dot != end && *dot == '.' && std::from_chars(dot + 1, end, found.minor).ec == std::errc()) {
+      newest = std::max(newest.value_or(found), found);
+    }
+  }
+  return newest;
+}
+
+image_symbols cubin_symbols(const elf_file& cubin) {
+  image_symbols found;
+  // Names can share their bytes, so without a bound a small file could fill the memory.
+  std::size_t room = cubin.bytes().size();
+  for (const elf_symbol& symbol : cubin.symbols()) {
+    if (symbol.st_shndx == SHN_UNDEF || std::strcmp(symbol.name_start, tile_placeholder) == 0 ||
+        std::strcmp(symbol.name_start, tile_launch_data) == 0) {
+      continue;
+    }
+    if (symbol.type() == STT_FUNC && (symbol.st_other & symbol_is_kernel) != 0) {
+      const std::string_view name = symbol.name();
+      if (name.size() > room) {
+        fail_as_damaged("the names of a cubin's kernels overlap");
+      }
+      room -= name.size();
+      found.kernels.emplace_back(name);
+    }
+    // ptxas puts symbols such as .nv.reservedSmem.offset0 into every cubin.
+    const bool is_code_or_data = symbol.type() == STT_FUNC || symbol.type() == STT_OBJECT ||
+                                 symbol.type() == symbol_type_cuda_object;
+    if (is_code_or_data && symbol.st_size > 0 && *symbol.name_start != '.') {
+      found.defines_anything = true;
+    }
+  }
+  found.defines_anything = found.defines_anything || !found.kernels.empty();
+  found.kernels = util::sorted(std::move(found.kernels));
+  return found;
+}
+
+std::optional<ptx_header> header_of_ptx(std::string_view text) {
+  constexpr std::size_t longest_comment = std::size_t{64} << 10;
+  text = text.substr(0, longest_comment);
+  const auto take_value_of = [&text](std::string_view directive) {
+    return take_ptx_word(text) == directive ? take_ptx_word(text) : std::string_view();
+  };
+  const std::string_view isa = take_value_of(".version");
+  const std::string_view target = take_value_of(".target");
+  if (isa.find('.') == std::string_view::npos ||
+      !(starts_with(target, "sm_") || starts_with(target, "compute_"))) {
+    return std::nullopt;
+  }
+  const auto number_after = [](std::string_view word, std::size_t start) {
+    int number = 0;
+    std::from_chars(word.data() + start, word.data() + word.size(), number);
+    return number;
+  };
+  const int number = number_after(target, target.find('_') + 1);
+  const util::version version{number_after(isa, 0), number_after(isa, isa.find('.') + 1)};
+  if (number < 10 || number > 999 || version.major < 1 || version.major > 99 ||
+      version.minor > 99) {
+    return std::nullopt;
+  }
+  architecture arch{capability::from_number(number)};
+  if (target.back() == 'a' || target.back() == 'f') {
+    arch.suffix = target.back() == 'a' ? arch_suffix::a : arch_suffix::f;
+  }
+  return ptx_header{version, arch};
+}
+
+image_symbols ptx_symbols(std::string_view text) {
+  if (take_ptx_word(text) != ".version") {
+    fail_as_damaged("a PTX image does not start as PTX does");
+  }
+  image_symbols found;
+  for (std::string_view before; !text.empty();) {
+    const std::string_view word = take_ptx_word(text);
+    if (before != ".extern") {
+      if (word == ".entry") {
+        found.kernels.emplace_back(take_ptx_word(text));
+      }
+      found.defines_anything = found.defines_anything || word == ".entry" || word == ".func" ||
+                               word == ".global" || word == ".const";
+    }
+    before = word;
+  }
+  found.kernels = util::sorted(std::move(found.kernels));
+  return found;
+}
+
+image_symbols tile_ir_symbols(std::string_view bytes) {
+  if (!starts_with(bytes, "\x7FTileIR")) {
+    fail_as_damaged("a Tile IR image does not start as Tile IR does");
+  }
+  return {{}, bytes.find(tile_placeholder) == std::string_view::npos};
+}
+
+}  // namespace smfit::binary

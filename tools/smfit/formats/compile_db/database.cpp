@@ -1,0 +1,130 @@
+#include "formats/compile_db/database.hpp"
+
+#include <algorithm>
+
+#include "formats/compile_db/clang_command.hpp"
+#include "formats/compile_db/nvcc_command.hpp"
+#include "util/error.hpp"
+#include "util/json.hpp"
+#include "util/paths.hpp"
+#include "util/sorted.hpp"
+#include "util/text.hpp"
+#include "util/words.hpp"
+
+namespace smfit::compile_db {
+namespace {
+
+std::vector<std::string> command_of(const util::json& entry, const std::string& directory) {
+  const util::json* arguments = entry.find("arguments");
+  if (arguments == nullptr) {
+    return util::split_words(entry["command"].string(), util::is_windows_path(directory)
+                                                            ? util::quoting::windows
+                                                            : util::quoting::shell);
+  }
+  std::vector<std::string> words;
+  for (const util::json& word : arguments->array()) {
+    words.push_back(word.string());
+  }
+  return words;
+}
+
+// CMake writes objects to CMakeFiles/<target>.dir/[<configuration>/], and defines CMAKE_INTDIR
+// where it has several configurations.
+void name_target(compile& entry) {
+  const std::vector<std::string> folders = util::split_at(entry.output, "/");
+  for (std::size_t at = 1; at < folders.size() && entry.target.empty(); ++at) {
+    const std::size_t dot = folders[at].rfind('.');
+    if (folders[at - 1] == "CMakeFiles" && dot != std::string::npos &&
+        folders[at].substr(dot) == ".dir") {
+      entry.target = folders[at].substr(0, dot);
+    }
+  }
+  constexpr std::string_view macro = "-DCMAKE_INTDIR=";
+  for (const std::string& word : entry.words) {
+    if (word.rfind(macro, 0) == 0) {
+      entry.configuration = util::join(util::split_at(word.substr(macro.size()), "\"\\"), "");
+    }
+  }
+}
+
+// The deepest folder that holds them all.
+std::string folder_over(const std::vector<std::string>& folders) {
+  std::string common = folders.empty() ? "/" : folders.front();
+  for (const std::string& folder : folders) {
+    common = util::common_folder(common, folder);
+  }
+  return common;
+}
+
+void infer_folders(database& build, const std::vector<std::string>& directories,
+                   const std::vector<std::string>& sources) {
+  build.build_folder = folder_over(directories);
+  std::vector<std::string> folders;
+  for (const std::string& source : sources) {
+    if (!util::path_below(build.build_folder, source)) {
+      folders.push_back(util::folder_of(source));
+    }
+  }
+  build.source_folder = folders.empty() ? build.build_folder : folder_over(folders);
+}
+
+}  // namespace
+
+database parse_database(std::string_view text, const surroundings& outside) {
+  const util::json entries = util::json::parse(text);
+  database build;
+  std::vector<std::string> directories;
+  std::vector<std::string> sources;
+  std::vector<std::string> foreign;
+  for (const util::json& entry : entries.array()) {
+    std::string where = "entry " + std::to_string(sources.size() + 1);
+    try {
+      compile known;
+      known.directory = util::absolute_path(outside.folder, entry["directory"].string());
+      known.source = util::absolute_path(known.directory, entry["file"].string());
+      if (const util::json* output = entry.find("output")) {
+        known.output = util::absolute_path(known.directory, output->string());
+      }
+      where = known.source;
+      directories.push_back(known.directory);
+      sources.push_back(known.source);
+      const std::vector<std::string> command = command_of(entry, known.directory);
+      std::optional<compile> read = read_nvcc_command(known, command, outside);
+      if (!read) {
+        read = read_clang_command(known, command);
+      }
+      if (read) {
+        name_target(*read);
+        build.compiles.push_back(std::move(*read));
+      } else if (has_cuda_extension(known.source)) {
+        foreign.push_back(known.source);
+      }
+    } catch (const util::error& problem) {
+      throw util::error(where + ": " + problem.what());
+    }
+  }
+  if (!foreign.empty()) {
+    build.warnings.push_back("left out " + util::counted(foreign.size(), ".cu file") +
+                             " that nvcc does not compile as CUDA, such as " + foreign.front());
+  }
+  infer_folders(build, directories, sources);
+  return build;
+}
+
+std::string source_name(const database& build, const std::string& source) {
+  const auto generated = util::path_below(build.build_folder, source);
+  const auto written = util::path_below(build.source_folder, source);
+  if (generated && (!written || generated->size() < written->size())) {
+    return "<build>/" + *generated;
+  }
+  return written && build.source_folder != "/" ? *written : source;
+}
+
+std::vector<architecture> passes_of(const std::vector<image>& images) {
+  std::vector<architecture> passes(images.size());
+  std::transform(images.begin(), images.end(), passes.begin(),
+                 [](const image& code) { return code.source; });
+  return util::sorted(passes);
+}
+
+}  // namespace smfit::compile_db

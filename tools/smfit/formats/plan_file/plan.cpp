@@ -1,0 +1,287 @@
+#include "formats/plan_file/plan.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "os/files.hpp"
+#include "util/error.hpp"
+#include "util/json.hpp"
+#include "util/sorted.hpp"
+#include "util/text.hpp"
+
+namespace smfit::plan_file {
+namespace {
+
+using util::json;
+
+constexpr std::size_t largest_plan = std::size_t{64} << 20;
+
+std::vector<image> images_in(const json& list) {
+  std::vector<image> images;
+  for (const json& item : list.array()) {
+    const parsed_images parsed = parse_images(item.string());
+    if (!parsed) {
+      throw util::error(util::in_quotes(item.string()) + " in " + util::in_quotes(list.name()) +
+                        " is not a GPU architecture");
+    }
+    images.insert(images.end(), parsed.images.begin(), parsed.images.end());
+  }
+  return images;
+}
+
+// A kernel may also list headers and host sources, which give no module.
+std::vector<std::string> cuda_sources(const json& list) {
+  std::vector<std::string> sources;
+  for (const json& item : list.array()) {
+    if (detail::ends_with(item.string(), ".cu")) {
+      sources.push_back(item.string());
+    }
+  }
+  // Then the project has set the language of one itself.
+  if (sources.empty() && !list.array().empty()) {
+    sources.push_back(list.array().front().string());
+  }
+  return sources;
+}
+
+bool has_lto_in(const json& link, const std::string& configuration) {
+  const json* names = link.find("lto_configurations");
+  return names == nullptr || configuration.empty() ||
+         std::any_of(names->array().begin(), names->array().end(),
+                     [&](const json& name) { return name.string() == configuration; });
+}
+
+void take_compiled_images(std::map<std::string, planned_source>& sources, const json& compiled) {
+  for (const json& group : compiled.array()) {
+    for (const json& path : group["sources"].array()) {
+      if (const auto file = sources.find(path.string()); file != sources.end()) {
+        file->second.images = images_in(group["images"]);
+        file->second.stands_for = images_in(group["stands_for"]);
+      }
+    }
+  }
+}
+
+std::string part_name(const std::string& kernel) { return "kernel " + util::in_quotes(kernel); }
+
+// `with_module` receives the paths of those that give one.
+std::vector<planned_source> sources_of(const json& target, const std::string& configuration,
+                                       std::set<std::string>& with_module) {
+  std::map<std::string, planned_source> sources;
+  const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
+    const std::vector<image> images = images_in(part["images"]);
+    for (const json& path : part["sources"].array()) {
+      planned_source& file = sources[path.string()];
+      file.images.insert(file.images.end(), images.begin(), images.end());
+      file.parts.push_back(name);
+      file.is_in_kernel = is_kernel;
+    }
+    const std::vector<std::string> compiled = cuda_sources(part["sources"]);
+    with_module.insert(compiled.begin(), compiled.end());
+  };
+  add(target["others"], "the sources outside its kernels", false);
+  for (const json& kernel : target["kernels"].array()) {
+    if (kernel["built"].boolean()) {
+      add(kernel, part_name(kernel["name"].string()), true);
+    }
+  }
+  if (const json* compiled = target.find("compiled")) {
+    take_compiled_images(sources, *compiled);
+  }
+  if (const json* link = target.find("device_link"); link && has_lto_in(*link, configuration)) {
+    for (const json& path : (*link)["lto_sources"].array()) {
+      if (const auto file = sources.find(path.string()); file != sources.end()) {
+        file->second.lto = true;
+      }
+    }
+  }
+  std::vector<planned_source> all;
+  for (auto& [path, file] : sources) {
+    file.path = path;
+    file.images = util::sorted(std::move(file.images));
+    file.stands_for = file.stands_for.empty() ? file.images : util::sorted(file.stands_for);
+    for (const image& code : file.images) {
+      file.stored.push_back(file.as_stored(code));
+    }
+    file.stored = util::sorted(std::move(file.stored));
+    all.push_back(std::move(file));
+  }
+  return all;
+}
+
+planned_modules modules_of(const std::vector<const planned_source*>& alike) {
+  std::set<image> planned;
+  std::map<std::string, std::size_t> by_part;
+  for (const planned_source* file : alike) {
+    planned.insert(file->images.begin(), file->images.end());
+    for (const std::string& part : file->parts) {
+      ++by_part[part];
+    }
+  }
+  planned_modules modules{
+      alike.front()->stored, {planned.begin(), planned.end()}, alike.size(), {}, alike.size()};
+  for (const auto& [part, count] : by_part) {
+    modules.parts.push_back(part);
+    modules.smallest_part = std::min(modules.smallest_part, count);
+  }
+  return modules;
+}
+
+std::vector<std::vector<image>> jobs_of(const json& target) {
+  const std::vector<json>& kernels = target["kernels"].array();
+  // Each kernel points to another of its job, or to itself.
+  std::vector<std::size_t> joined;
+  std::map<std::string, std::size_t> index_of;
+  for (const json& kernel : kernels) {
+    index_of[kernel["name"].string()] = joined.size();
+    joined.push_back(joined.size());
+  }
+  const auto job_of = [&joined](std::size_t index) {
+    while (joined[index] != index) {
+      index = joined[index] = joined[joined[index]];
+    }
+    return index;
+  };
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    if (const json* names = kernels[index].find("fallback_for")) {
+      for (const json& name : names->array()) {
+        if (const auto other = index_of.find(name.string()); other != index_of.end()) {
+          const std::size_t job = job_of(other->second);
+          joined[job] = job_of(index);
+        }
+      }
+    }
+  }
+  std::vector<std::vector<image>> jobs(kernels.size());
+  for (std::size_t index = 0; index < kernels.size(); ++index) {
+    const std::vector<image> own = images_in(kernels[index]["images"]);
+    std::vector<image>& job = jobs[job_of(index)];
+    job.insert(job.end(), own.begin(), own.end());
+  }
+  if (!target["others"]["sources"].array().empty()) {
+    jobs.push_back(images_in(target["others"]["images"]));
+  }
+  const auto is_unused = [](const std::vector<image>& job) { return job.empty(); };
+  jobs.erase(std::remove_if(jobs.begin(), jobs.end(), is_unused), jobs.end());
+  return jobs;
+}
+
+std::map<std::string, std::vector<image>> images_ahead(const json& target) {
+  std::map<std::string, const json*> by_name;
+  for (const json& kernel : target["kernels"].array()) {
+    by_name[kernel["name"].string()] = &kernel;
+  }
+  std::map<std::string, std::vector<image>> ahead;
+  for (const auto& [name, kernel] : by_name) {
+    std::set<const json*> seen{kernel};
+    std::set<image> images;
+    for (std::vector<const json*> open{kernel}; !open.empty();) {
+      const json* names = open.back()->find("fallback_for");
+      open.pop_back();
+      for (std::size_t at = 0; names != nullptr && at < names->array().size(); ++at) {
+        const auto other = by_name.find(names->array()[at].string());
+        if (other != by_name.end() && seen.insert(other->second).second) {
+          const std::vector<image> own = images_in((*other->second)["images"]);
+          images.insert(own.begin(), own.end());
+          open.push_back(other->second);
+        }
+      }
+    }
+    ahead[part_name(name)].assign(images.begin(), images.end());
+  }
+  return ahead;
+}
+
+planned_target read_target(const json& target, const std::string& configuration) {
+  const json& request = target["request"];
+  std::set<std::string> with_module;
+  planned_target planned{target["name"].string(),
+                         images_in(request["entries"]),
+                         named_gpus(images_in(request["gpus"])),
+                         named_gpus(images_in(request["reached"])),
+                         sources_of(target, configuration, with_module),
+                         {},
+                         jobs_of(target),
+                         images_ahead(target)};
+  std::map<std::vector<image>, std::vector<const planned_source*>> by_images;
+  for (const planned_source& source : planned.sources) {
+    if (with_module.count(source.path) > 0) {
+      by_images[source.stored].push_back(&source);
+    }
+  }
+  for (const auto& entry : by_images) {
+    planned.modules.push_back(modules_of(entry.second));
+  }
+  return planned;
+}
+
+}  // namespace
+
+image planned_source::as_stored(const image& code) const {
+  const bool waits = lto && code.kind == image_kind::cubin;
+  return matching_form({waits ? image{image_kind::lto, code.source} : code}).front();
+}
+
+bool planned_modules::has_images(const std::vector<image>& others, bool of_tile_code) const {
+  const auto first = std::find_if(images.begin(), images.end(), [&](const image& code) {
+    return !of_tile_code || code.arch.gpu >= capability{8, 0};
+  });
+  return std::equal(first, images.end(), others.begin(), others.end());
+}
+
+bool planned_target::is_for(capability gpu) const {
+  return std::binary_search(requested.begin(), requested.end(), gpu) ||
+         std::binary_search(reached.begin(), reached.end(), gpu);
+}
+
+std::vector<planned_target> read_plan(std::string_view text, const std::string& configuration) {
+  if (text.empty()) {
+    throw util::error("the file is empty");
+  }
+  if (text.size() > largest_plan) {
+    throw util::error("larger than the limit of " + util::byte_size(largest_plan) + " for a plan");
+  }
+  const json plan = json::parse(text);
+  std::vector<planned_target> targets;
+  try {
+    if (plan["version"].number() != "1") {
+      throw util::error("it has version " + plan["version"].number() + ", and smfit reads 1");
+    }
+    for (const json& target : plan["targets"].array()) {
+      targets.push_back(read_target(target, configuration));
+    }
+  } catch (const util::error& problem) {
+    throw util::error(std::string("not a plan that smfit can read: ") + problem.what());
+  }
+  return targets;
+}
+
+std::vector<planned_target> read_plan_file(const std::string& path,
+                                           const std::string& configuration) {
+  try {
+    return read_plan(os::mapped_file(path).bytes(), configuration);
+  } catch (const util::error& problem) {
+    throw util::error(path + ": " + problem.what());
+  }
+}
+
+const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name) {
+  const auto is_it = [name](const planned_target& target) { return target.name == name; };
+  const auto found = std::find_if(plan.begin(), plan.end(), is_it);
+  return found != plan.end() ? &*found : nullptr;
+}
+
+std::vector<image> matching_form(std::vector<image> images) {
+  for (image& code : images) {
+    // nvcc marks a cubin from family source as a family cubin.
+    if (code.arch.suffix == arch_suffix::none && code.source.suffix == arch_suffix::f) {
+      code.arch.suffix = arch_suffix::f;
+    }
+    code.arch.gpu = present_number(code.arch.gpu);
+    code.source = code.arch;
+  }
+  return util::sorted(std::move(images));
+}
+
+}  // namespace smfit::plan_file

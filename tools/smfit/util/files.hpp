@@ -1,0 +1,27 @@
+// Whole files, and paths on this machine. Failures are thrown as `error`, with the path.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace smfit::util {
+
+// False too where it cannot be told.
+bool file_exists(const std::string& path);
+bool is_folder(const std::string& path);
+
+std::string read_file(const std::string& path);
+
+// Readers see the old file or the new one, whenever the program is stopped.
+void write_file(const std::string& path, std::string_view bytes);
+
+// With those above it.
+void make_folders(const std::string& path);
+
+// Absolute and with forward slashes. The links are resolved in as much of it as exists.
+std::string real_path(const std::string& path);
+
+// The first program of that name in the folders of PATH, or else empty.
+std::string find_program(const std::string& name);
+
+}  // namespace smfit::util

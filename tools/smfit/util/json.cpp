@@ -1,0 +1,178 @@
+#include "util/json.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace smfit::util {
+
+class json_parser {
+ public:
+  explicit json_parser(std::string_view text) : all_(text), rest_(text) {}
+
+  json document() {
+    take("\xEF\xBB\xBF");
+    json top = value(0);
+    skip_spaces();
+    if (!rest_.empty()) {
+      fail("the end");
+    }
+    return top;
+  }
+
+ private:
+  static constexpr int deepest = 64;
+
+  [[noreturn]] void fail(const std::string& wanted) const {
+    const auto line = std::count(all_.begin(), all_.end() - rest_.size(), '\n') + 1;
+    throw error("not JSON: expected " + wanted + " on line " + std::to_string(line));
+  }
+
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
+  }
+
+  bool take(std::string_view token) {
+    const bool found = rest_.substr(0, token.size()) == token;
+    rest_.remove_prefix(found ? token.size() : 0);
+    return found;
+  }
+
+  bool take_token(std::string_view token) {
+    skip_spaces();
+    return take(token);
+  }
+
+  void expect(std::string_view token) {
+    if (!take_token(token)) {
+      fail('\'' + std::string(token) + '\'');
+    }
+  }
+
+  json value(int depth) {
+    json read;
+    if (depth > deepest) {
+      fail("at most " + std::to_string(deepest) + " levels");
+    } else if (take_token("{")) {
+      read.type_ = json::type::object;
+      items(read, "}", depth);
+    } else if (take("[")) {
+      read.type_ = json::type::array;
+      items(read, "]", depth);
+    } else if (take("\"")) {
+      read.type_ = json::type::string;
+      read.text_ = rest_of_string();
+    } else if (const bool truth = take("true"); truth || take("false")) {
+      read.type_ = json::type::boolean;
+      read.text_ = truth ? "true" : "false";
+    } else if (!take("null")) {
+      read.type_ = json::type::number;
+      read.text_ = rest_.substr(0, rest_.find_first_not_of("+-.0123456789eE"));
+      char* end = nullptr;
+      std::strtod(read.text_.c_str(), &end);
+      if (read.text_.empty() || *end != '\0') {
+        fail("a value");
+      }
+      rest_.remove_prefix(read.text_.size());
+    }
+    return read;
+  }
+
+  void items(json& into, std::string_view close, int depth) {
+    if (take_token(close)) {
+      return;
+    }
+    do {
+      std::string name;
+      if (into.type_ == json::type::object) {
+        expect("\"");
+        name = rest_of_string();
+        expect(":");
+      }
+      into.items_.push_back(value(depth + 1));
+      into.items_.back().name_ = name;
+    } while (take_token(","));
+    expect(close);
+  }
+
+  std::string rest_of_string() {
+    constexpr std::string_view escapes = "\"\\/bfnrt";
+    constexpr std::string_view meanings = "\"\\/\b\f\n\r\t";
+    std::string text;
+    while (!take("\"")) {
+      if (take("\\u")) {
+        append_escaped_character(text);
+        continue;
+      }
+      const bool escaped = take("\\");
+      if (rest_.empty() || (escaped && escapes.find(rest_.front()) == std::string_view::npos)) {
+        fail("the rest of a string");
+      }
+      text += escaped ? meanings[escapes.find(rest_.front())] : rest_.front();
+      rest_.remove_prefix(1);
+    }
+    return text;
+  }
+
+  unsigned four_hex_digits() {
+    unsigned code = 0;
+    const std::string_view digits = rest_.substr(0, 4);
+    const char* first = digits.data();
+    if (std::from_chars(first, first + digits.size(), code, 16).ptr - first != 4) {
+      fail("four hex digits");
+    }
+    rest_.remove_prefix(4);
+    return code;
+  }
+
+  void append_escaped_character(std::string& text) {
+    unsigned code = four_hex_digits();
+    if (code >> 10 == 0xD800 >> 10 && take("\\u")) {
+      code = 0x10000 + ((code & 0x3FF) << 10 | (four_hex_digits() & 0x3FF));
+    }
+    constexpr unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
+    int more = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+    text += static_cast<char>(leads[more] | code >> 6 * more);
+    while (more-- > 0) {
+      text += static_cast<char>(0x80 | (code >> 6 * more & 0x3F));
+    }
+  }
+
+  std::string_view all_;
+  std::string_view rest_;
+};
+
+json json::parse(std::string_view text) { return json_parser(text).document(); }
+
+const json& json::as(type wanted) const {
+  constexpr const char* names[] = {"null",     "true or false", "a number",
+                                   "a string", "a list",        "an object"};
+  if (type_ != wanted) {
+    throw error((name_.empty() ? "a value" : in_quotes(name_)) + " is " +
+                names[static_cast<int>(type_)] + ", and should be " +
+                names[static_cast<int>(wanted)]);
+  }
+  return *this;
+}
+
+const json* json::find(std::string_view name) const {
+  for (const json& each : fields()) {
+    if (each.name_ == name) {
+      return &each;
+    }
+  }
+  return nullptr;
+}
+
+const json& json::operator[](std::string_view name) const {
+  const json* found = find(name);
+  if (found == nullptr) {
+    throw error("the field " + in_quotes(name) + " is missing");
+  }
+  return *found;
+}
+
+}  // namespace smfit::util

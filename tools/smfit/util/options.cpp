@@ -1,0 +1,75 @@
+#include "util/options.hpp"
+
+#include "util/error.hpp"
+#include "util/text.hpp"
+
+namespace smfit::util {
+namespace {
+
+const option& find_option(std::initializer_list<option> known, const std::string& name) {
+  std::vector<std::string> names;
+  for (const option& candidate : known) {
+    if (candidate.name == name) {
+      return candidate;
+    }
+    names.emplace_back(candidate.name);
+  }
+  throw usage_error("unknown option " + in_quotes(name) + "." +
+                    (names.empty() ? "" : " The options are " + join(names, ", ") + "."));
+}
+
+}  // namespace
+
+options::options(const std::vector<std::string>& arguments, std::initializer_list<option> known,
+                 operands_are order) {
+  bool ended = false;
+  for (auto word = arguments.begin(); word != arguments.end(); ++word) {
+    if (ended || word->size() < 2 || word->front() != '-') {
+      operands_.push_back(*word);
+      ended = ended || order == operands_are::last;
+      continue;
+    }
+    if (*word == "--") {
+      ended = true;
+      continue;
+    }
+    if (*word == "-h" || *word == "--help") {
+      throw help_requested();
+    }
+    const std::size_t equals = word->find('=');
+    const std::string name = word->substr(0, equals);
+    const takes what = find_option(known, name).what;
+    if (what == takes::value && has(name)) {
+      throw usage_error(name + " is given twice.");
+    }
+    if (what == takes::nothing) {
+      if (equals != std::string::npos) {
+        throw usage_error(name + " takes no value.");
+      }
+      given_.emplace_back(name, "");
+    } else if (equals != std::string::npos) {
+      given_.emplace_back(name, word->substr(equals + 1));
+    } else if (word + 1 != arguments.end() && word[1] != "--") {
+      given_.emplace_back(name, *++word);
+    } else {
+      throw usage_error(name + " needs a value.");
+    }
+  }
+}
+
+std::optional<std::string> options::value(std::string_view name) const {
+  const std::vector<std::string> all = values(name);
+  return all.empty() ? std::nullopt : std::optional(all.back());
+}
+
+std::vector<std::string> options::values(std::string_view name) const {
+  std::vector<std::string> all;
+  for (const auto& [given, text] : given_) {
+    if (given == name) {
+      all.push_back(text);
+    }
+  }
+  return all;
+}
+
+}  // namespace smfit::util

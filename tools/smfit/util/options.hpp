@@ -1,0 +1,41 @@
+// Reads a command's arguments.
+#pragma once
+
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace smfit::util {
+
+enum class takes : unsigned char { nothing, value, values };
+
+// `values` is one value each time, for an option that may be repeated.
+struct option {
+  std::string_view name;
+  takes what = takes::nothing;
+};
+
+// With `last`, the first operand ends the options, as it must for a command line to run.
+enum class operands_are : unsigned char { anywhere, last };
+
+class options {
+ public:
+  // Reads "--name value" and "--name=value". "--" ends the options. Throws usage_error, and
+  // help_requested for -h and --help.
+  options(const std::vector<std::string>& arguments, std::initializer_list<option> known,
+          operands_are order = operands_are::anywhere);
+
+  bool has(std::string_view name) const { return value(name).has_value(); }
+  std::optional<std::string> value(std::string_view name) const;
+  std::vector<std::string> values(std::string_view name) const;
+  const std::vector<std::string>& operands() const { return operands_; }
+
+ private:
+  std::vector<std::pair<std::string, std::string>> given_;
+  std::vector<std::string> operands_;
+};
+
+}  // namespace smfit::util

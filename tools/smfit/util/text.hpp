@@ -1,0 +1,47 @@
+// Output. Text from files and users goes through one of the escaping functions, so it stays text.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smfit::util {
+
+// One line for a terminal. Control characters, the marks that reorder text, and bytes that are not
+// UTF-8 are shown as \xNN. Applying it twice changes nothing more.
+std::string printable(std::string_view text);
+
+// A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
+std::string json_string(std::string_view text);
+
+// In double quotes, cut short with "..." where it is long.
+std::string in_quotes(std::string_view text);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+// The longest text that they all start with.
+std::string common_start(const std::vector<std::string>& texts);
+
+// The parts between any of the separators, less the empty ones.
+std::vector<std::string> split_at(std::string_view text, std::string_view separators);
+
+// "1 module", "2 modules"
+std::string counted(std::uint64_t count, std::string_view noun);
+
+// "512 B", "1.5 KiB", "12.0 GiB"
+std::string byte_size(std::uint64_t bytes);
+
+using table = std::vector<std::vector<std::string>>;
+
+// Lines of aligned, printable cells. An 'r' in `alignment` puts that column to the right.
+std::string text_table(const table& rows, std::string_view indent = "",
+                       std::string_view alignment = "");
+
+// Writes to standard output, as it is.
+void print(std::string_view text);
+
+// Writes "smfit: <message>" to standard error, as one printable line.
+void print_error(std::string_view message);
+
+}  // namespace smfit::util

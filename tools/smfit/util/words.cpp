@@ -1,0 +1,61 @@
+#include "util/words.hpp"
+
+#include "util/error.hpp"
+
+namespace smfit::util {
+namespace {
+
+bool is_among(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+// Whether a backslash takes away the meaning of the letter after it.
+bool escapes(char letter, char open_quote, quoting rules) {
+  return rules == quoting::options_file || open_quote == 0 ||
+         (open_quote == '"' && is_among(letter, "\"\\$`\n"));
+}
+
+// On Windows, backslashes escape only where they run up to a quote: "C:\my dir\\" ends with one.
+bool leads_to_a_quote(std::string_view line, std::size_t at) {
+  constexpr std::size_t longest_run = 64;
+  const std::string_view next = line.substr(at, longest_run);
+  const std::size_t end = next.find_first_not_of('\\');
+  return end != std::string_view::npos && next[end] == '"';
+}
+
+}  // namespace
+
+std::vector<std::string> split_words(std::string_view line, quoting rules) {
+  std::vector<std::string> words;
+  bool in_word = false;
+  char open_quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const bool escaped = line[at] == '\\' && at + 1 < line.size() &&
+                         (rules == quoting::windows ? leads_to_a_quote(line, at)
+                                                    : escapes(line[at + 1], open_quote, rules));
+    const char letter = line[escaped ? ++at : at];
+    if (escaped && letter == '\n') {
+      continue;
+    }
+    if (!escaped && open_quote == 0 && is_among(letter, " \t\r\n")) {
+      in_word = false;
+      continue;
+    }
+    if (!in_word) {
+      words.emplace_back();
+      in_word = true;
+    }
+    const bool is_quote = !escaped && is_among(letter, rules == quoting::shell ? "\"'" : "\"");
+    if (is_quote && (open_quote == 0 || open_quote == letter)) {
+      open_quote = open_quote == 0 ? letter : '\0';
+    } else {
+      words.back() += letter;
+    }
+  }
+  if (open_quote != 0) {
+    throw error(std::string("a ") + open_quote + " is never closed");
+  }
+  return words;
+}
+
+}  // namespace smfit::util

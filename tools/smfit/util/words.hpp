@@ -1,0 +1,24 @@
+// Splits a command line into its words. Nothing is expanded.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/text.hpp"
+
+namespace smfit::util {
+
+enum class quoting : unsigned char {
+  // A POSIX shell's.
+  shell,
+  // nvcc's in an options file, where a single quote is an ordinary character.
+  options_file,
+  // Double quotes only, and a backslash is special only before one.
+  windows,
+};
+
+// Throws error if a quote is left open.
+std::vector<std::string> split_words(std::string_view line, quoting rules);
+
+}  // namespace smfit::util
