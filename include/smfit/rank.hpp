@@ -83,6 +83,11 @@ inline std::optional<rank_variables> find_launcher() {
   if (is_set(hydra.rank) && is_set(hydra.local_rank)) {
     return is_set(flux.rank) && variable(flux.size) == variable(hydra.size) ? flux : hydra;
   }
+  // MVAPICH 3 renamed the variables of MVAPICH2.
+  if (is_set("MVP_COMM_WORLD_RANK")) {
+    return {{job_launcher::mvapich, "MVAPICH", "MVP_COMM_WORLD_RANK", "MVP_COMM_WORLD_SIZE",
+             "MVP_COMM_WORLD_LOCAL_RANK"}};
+  }
   if (is_set("MV2_COMM_WORLD_RANK")) {
     return {{job_launcher::mvapich, "MVAPICH", "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE",
              "MV2_COMM_WORLD_LOCAL_RANK"}};

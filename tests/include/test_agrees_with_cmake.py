@@ -8,7 +8,7 @@ import pytest
 
 from support import model
 from support.machines import compiled
-from support.tools import literal, run
+from support.tools import cases, literal, run
 
 pytestmark = pytest.mark.build
 
@@ -37,6 +37,7 @@ WORDS += ["{0}({1})+ptx", "{0};(;{1};)", "{0};(;{1};);+PTX", "-arch=sm_{2}", "-a
 WORDS += ["-gencode arch=compute_{2},code=sm_{3}", "-gencode=code=sm_{3},arch=compute_{2}"]
 WORDS += ["--generate-code=arch=compute_{2},code=[compute_{2},sm_{3}]", "-code=sm_{2},sm_{3}"]
 WORDS += ["cc{2}", "-gpu=cc{2}", "NVIDIA A100-SXM4-80GB", "RTX 4080 SUPER+PTX", "RTX;A2000;12;GB"]
+WORDS += ["A100 (40 GB)", "H100 MIG 1g.10gb", "GRID A100D-1-10C"]
 SEPARATORS = [" ", " ", ";", ";", ",", ", ", "\n", "' '", "\\;"]
 SLIPS = [*"0189.;, +-_=()[]{}\"'afsx", "+PTX", ""]
 
@@ -136,3 +137,15 @@ def test_which_image_a_gpu_loads(script, cuda):
         ours = ask("loads", " ".join(module), *gpus).ok().out.splitlines()
         loads = zip(gpus, theirs[f"loads{index}"])
         assert ours == [f"{gpu} {image}" for gpu, image in loads if image != "-"], module
+
+
+def test_each_name_of_the_drivers(script):
+    by_capability = cases("products.json")["names"]
+    right = {name: capability for capability, names in by_capability.items() for name in names}
+    code = "".join(
+        f"_smfit_try_parse(images{index} problem {literal(name)})\nshow(images{index})\n"
+        for index, name in enumerate(right)
+    )
+    shown = script(code, cuda=None).ok()
+    assert {name: " ".join(shown[f"images{index}"]) for index, name in enumerate(right)} == right
+    assert dict(zip(right, map(str.strip, ask("each", *right).ok().out.splitlines()))) == right

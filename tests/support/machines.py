@@ -17,7 +17,8 @@ from support.tools import ROOT, alone_in, cases, cmake_program, nvcc_program, ru
 
 # What a launcher, a scheduler or the user may have set around the tests themselves.
 AMBIENT = ("CUDA_VISIBLE", "CUDA_DEVICE_", "CUDECOMP_", "OMPI_COMM_", "SLURM_", "CTEST_RESOURCE_")
-AMBIENT += ("RANK", "WORLD_SIZE", "LOCAL_RANK", "PMI_", "MPI_LOCAL", "FLUX_", "PALS_", "MV2_")
+AMBIENT += ("RANK", "WORLD_SIZE", "LOCAL_RANK", "PMI_", "MPI_LOCAL", "FLUX_", "PALS_")
+AMBIENT += ("MV2_", "MVP_")
 
 
 def run_apart(*command, env):

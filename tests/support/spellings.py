@@ -38,6 +38,10 @@ PRODUCTS = [
     ("RTX;4090;NVIDIA;A100;80GB;PCIe", "8.0 8.9"),
     ("['RTX 4090', \"H100 NVL\"]", "8.9 9.0"),
     ("RTX 4090+PTX", "8.9-virtual 8.9"),
+    ("NVIDIA A100-SXM4-40GB MIG 1g.5gb, NVIDIA-H100-80GB-HBM3-MIG-1c.3g.40gb", "8.0 9.0"),
+    ("Orin (nvgpu), A100 (80 GB), RTX 6000 (Ada)+PTX", "8.0 8.7 8.9-virtual 8.9"),
+    ("(RTX 3050, RTX 3050 A)", "8.6 8.9"),
+    ("A100 (H100)", "8.0 9.0"),
     # A number after a name is an entry of its own.
     ("NVIDIA H100 80 8.6", "8.0-virtual 8.0 8.6 9.0"),
 ]
@@ -94,6 +98,9 @@ REFUSED = [
     ("NVIDIA X900", "starts no product's name"),
     ("NVIDIA H100 Ultra", '"Ultra"'),
     ("A100-H100", '"A100-H100"'),
+    ("A100-8.6", '"A100-8.6"'),
+    ("A100 MIG", '"MIG"'),
+    ("NVIDIA TITAN X", "starts no product's name"),
     ("sm_12", '"sm_12"'),
     ("-gencode", '"-gencode"'),
     ("-code=sm_80", '"-code=sm_80"'),

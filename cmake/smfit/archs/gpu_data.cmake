@@ -1,8 +1,8 @@
 # Reads include/smfit/gpus.def into the _smfit.data.* properties.
 #
 # record data
-#   capabilities, names, old_numbers, tegra, words_after, words_after_gap, words_before,
-#   first_with.<suffix>, generation:<name>, name.<key>, renamed.<number>
+#   capabilities, names, old_numbers, tegra, words_after, words_after_dash, words_after_gap,
+#   words_before, first_with.<suffix>, generation:<name>, name.<key>, renamed.<number>
 
 function(_smfit_load_gpu_data file)
   file(STRINGS "${file}" records REGEX "^SMFIT_")

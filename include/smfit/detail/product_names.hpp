@@ -49,7 +49,7 @@ inline std::vector<name_part> name_parts(std::string_view text) {
   for (std::size_t at = 0; at < text.size() && is_one_of(text[at], name_characters);) {
     const std::string_view part = text.substr(at, text.find_first_not_of(name_characters, at) - at);
     parts.push_back({part, at + part.size()});
-    at = text.find_first_not_of(" _-", parts.back().end);
+    at = text.find_first_not_of(" _(-", parts.back().end);
   }
   return parts;
 }
@@ -64,6 +64,20 @@ inline bool is_name_word(std::string_view place, std::string_view word) {
     }
   }
   return !meaning_in_data(place, shape).empty();
+}
+
+// Returns how much of the text after a name still belongs to it: a MIG instance's profile, or the
+// parenthesis that closes "A100 (80GB)".
+inline std::size_t length_of_ending(std::string_view name, std::string_view rest) {
+  constexpr std::size_t profile = std::string_view(" mig ").size();
+  if (rest.size() > profile && is_one_of(rest[0], " _-") && rest.substr(1, 3) == "mig" &&
+      is_one_of(rest[4], " _-") && is_one_of(rest[profile], digit_characters)) {
+    const std::size_t last = rest.find_first_not_of("0123456789cg.", profile);
+    if (last != std::string_view::npos && rest.substr(last - 1, 2) == "gb") {
+      return last + 1;
+    }
+  }
+  return name.find('(') != std::string_view::npos && starts_with(rest, ")") ? 1 : 0;
 }
 
 struct product_name {
@@ -100,13 +114,17 @@ inline product_name read_product(std::string_view text) {
     const std::string_view word = parts[next].text;
     const bool is_size = next + 1 < parts.size() && parts[next + 1].text == "gb" &&
                          word.find_first_not_of(digit_characters) == std::string_view::npos;
+    const std::size_t gap = parts[next - 1].end;
+    const bool follows_dash = text[gap] == '-' && gap + 1 + word.size() == parts[next].end;
     if (is_size) {
       ++next;
-    } else if (!is_name_word("after", word) && !(has_gap && is_name_word("after_gap", word))) {
+    } else if (!is_name_word("after", word) && !(has_gap && is_name_word("after_gap", word)) &&
+               !(follows_dash && is_name_word("after_dash", word))) {
       break;
     }
   }
   found.length = parts[next - 1].end;
+  found.length += length_of_ending(text.substr(0, found.length), text.substr(found.length));
   return found.length < text.size() && is_one_of(text[found.length], "._=-") ? product_name()
                                                                              : found;
 }

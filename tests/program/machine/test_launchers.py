@@ -14,6 +14,7 @@ SRUN = {"SLURM_STEP_ID": 0, "SLURM_PROCID": 2, "SLURM_NTASKS": 4, "SLURM_LOCALID
 FLUX = {"FLUX_TASK_RANK": 9, "FLUX_JOB_SIZE": 12, "FLUX_TASK_LOCAL_ID": 3}
 PALS = {"PALS_RANKID": 9, "PALS_LOCAL_RANKID": 3}
 MVAPICH = {"MV2_COMM_WORLD_RANK": 9, "MV2_COMM_WORLD_SIZE": 12, "MV2_COMM_WORLD_LOCAL_RANK": 3}
+MVAPICH_3 = {name.replace("MV2", "MVP"): value for name, value in MVAPICH.items()}
 PMI = {"PMI_RANK": 9, "PMI_SIZE": 12}
 NO_RANK = {"RANK": -1, "WORLD_SIZE": 1, "LOCAL_RANK": -1}
 
@@ -37,7 +38,10 @@ def server(tmp_path):
         pytest.param(PALS, 9, 3, id="PALS"),
         pytest.param(PALS | PMI | {"PMI_LOCAL_RANK": 3}, 9, 3, id="PALS with Cray's PMI"),
         pytest.param(PMI | {"PMI_LOCAL_RANK": 3}, 9, 3, id="Cray's PMI alone"),
-        pytest.param(MVAPICH | PMI, 9, 3, id="MVAPICH"),
+        pytest.param(MVAPICH | PMI, 9, 3, id="MVAPICH2"),
+        pytest.param(MVAPICH_3 | PMI, 9, 3, id="MVAPICH 3"),
+        pytest.param(SRUN | MVAPICH_3, 9, 3, id="MVAPICH 3 from srun"),
+        pytest.param(PALS | {"MVP_COMM_WORLD_LOCAL_RANK": 3}, 9, 3, id="PALS and a script's copy"),
         pytest.param(SRUN | NO_RANK, 2, 2, id="srun with LOCAL_RANK=-1"),
     ],
 )
