@@ -13,7 +13,7 @@ from support.tools import cmake_program, executable, nvcc_program, run
 
 pytestmark = [pytest.mark.build, pytest.mark.full]
 
-NEWEST = python_builds.TORCH_RELEASES[-1]
+NEWEST = python_builds.NEWEST_TORCH
 SETUP = """
 from setuptools import setup
 from torch.utils.cpp_extension import CUDAExtension

@@ -80,7 +80,10 @@ function(_smfit_read_product out out_length text)
       string(LENGTH "${CMAKE_MATCH_0}" more)
       set(gap "${CMAKE_MATCH_1}")
       string(REGEX REPLACE "[0-9]+" "#" shape "${CMAKE_MATCH_2}")
-      if(NOT shape IN_LIST words_after AND NOT (gap STREQUAL "-" AND shape IN_LIST words_after_dash))
+      if(
+        NOT shape IN_LIST words_after
+        AND NOT (gap STREQUAL "-" AND shape IN_LIST words_after_dash)
+      )
         break()
       endif()
     else()

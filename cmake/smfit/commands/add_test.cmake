@@ -1,7 +1,7 @@
 # smfit_add_test(<name> SOURCES <file>... [ARCHS <entry>...] [LAUNCHERS <launcher>...]
 #                [PARAMS <MACRO=a:b:c>...] [GRID <rows> <cols>]
 #                [RANK_ORDER DEFAULT|ROW_MAJOR|COL_MAJOR] [REQUIRES <feature>...]
-#                [LINK_LIBRARIES <lib>...] [ARGS <arg>...] [TARGETS <var>])
+#                [GPU_PERCENT <percent>] [LINK_LIBRARIES <lib>...] [ARGS <arg>...] [TARGETS <var>])
 #
 # An executable and a CTest test for each launcher and each combination of parameters.
 # Reference: docs/testing.md
@@ -18,11 +18,11 @@ function(smfit_add_test name)
     LINK_LIBRARIES
     ARGS
   )
-  set(keywords ${lists} RANK_ORDER TARGETS)
+  set(keywords ${lists} RANK_ORDER GPU_PERCENT TARGETS)
   set(call "smfit_add_test(${name})")
   _smfit_check_positional("smfit_add_test(<name> SOURCES ...)" "${name}" "${keywords}")
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANK_ORDER;TARGETS" "${lists}")
-  set(valued "SOURCES;ARCHS;LAUNCHERS;GRID;RANK_ORDER;REQUIRES;TARGETS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "RANK_ORDER;GPU_PERCENT;TARGETS" "${lists}")
+  set(valued "SOURCES;ARCHS;LAUNCHERS;GRID;RANK_ORDER;REQUIRES;GPU_PERCENT;TARGETS")
   _smfit_check_arguments(arg "${call}" "${ARGN}" "${keywords}" "${valued}")
   _smfit_default_to_empty(arg_SOURCES arg_ARCHS arg_PARAMS arg_LINK_LIBRARIES)
   _smfit_default_to_empty(
@@ -41,11 +41,16 @@ function(smfit_add_test name)
   _smfit_test_launchers(launchers force_rdc "${arg_LAUNCHERS}" "${call}")
   _smfit_test_combinations(combinations "${arg_PARAMS}" "${call}" "${keywords}")
   _smfit_test_arguments(arguments "${arg_ARGS}")
+  set(percent "")
+  if(DEFINED arg_GPU_PERCENT)
+    _smfit_read_gpu_percent(percent "${arg_GPU_PERCENT}" "${arg_GRID}" "${call}")
+  endif()
   _smfit_test_placement(
     placement
     "${arg_GRID}"
     "${arg_RANK_ORDER}"
     "${arg_REQUIRES}"
+    "${percent}"
     "${arg_ARGS}"
     "${call}"
   )

@@ -4,6 +4,7 @@
 #   needs   the options of `smfit run` for the features
 #   grid    those for the grid, or empty
 #   ranks   the number of processes
+#   percent  how much of a GPU the test takes, if it shares one
 
 function(
   _smfit_test_placement
@@ -11,6 +12,7 @@ function(
   sides
   rank_order
   features
+  percent
   arguments
   call
 )
@@ -33,7 +35,7 @@ function(
     _smfit_fail("${call} has RANK_ORDER and no GRID." "Add GRID <rows> <cols>.")
   endif()
   _smfit_new_record(placement placement)
-  foreach(field IN ITEMS needs grid ranks)
+  foreach(field IN ITEMS needs grid ranks percent)
     set_property(GLOBAL PROPERTY ${placement}.${field} "${${field}}")
   endforeach()
   set(${out} ${placement} PARENT_SCOPE)
@@ -150,7 +152,7 @@ function(
   endif()
   set_tests_properties(${variant} PROPERTIES SKIP_RETURN_CODE 77)
   if(schedule)
-    _smfit_schedule_test(${variant} "${grid}" "${program}")
+    _smfit_schedule_test(${variant} ${placement} "${program}")
   endif()
 endfunction()
 
@@ -184,25 +186,4 @@ function(_smfit_mpiexec out_before out_after ranks)
   set(before "${MPIEXEC_EXECUTABLE}" ${flags_NUMPROC_FLAG} ${ranks} ${flags_PREFLAGS})
   set(${out_before} "${before}" PARENT_SCOPE)
   set(${out_after} "${flags_POSTFLAGS}" PARENT_SCOPE)
-endfunction()
-
-function(_smfit_schedule_test variant grid program)
-  # A grid may have more ranks than the machine has GPUs, which CTest would call a failure.
-  if(NOT grid STREQUAL "")
-    set_tests_properties(${variant} PROPERTIES RUN_SERIAL TRUE)
-    return()
-  endif()
-  set_tests_properties(${variant} PROPERTIES RESOURCE_GROUPS "gpus:1")
-
-  set(script "${CMAKE_BINARY_DIR}/smfit-gpu-resources.cmake")
-  get_property(included DIRECTORY PROPERTY TEST_INCLUDE_FILES)
-  if(NOT script IN_LIST included)
-    get_property(root GLOBAL PROPERTY _smfit.root)
-    file(
-      WRITE "${script}"
-      "include([==[${root}/cmake/smfit/ctest/gpu_resources.cmake]==])\n"
-      "_smfit_offer_gpus([==[${program}]==] [==[${CMAKE_BINARY_DIR}/smfit-gpu-resources.json]==])\n"
-    )
-    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
-  endif()
 endfunction()

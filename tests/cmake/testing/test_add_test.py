@@ -144,6 +144,9 @@ def test_parameters_and_arguments_arrive_as_typed(project):
         ("t SOURCES t.cu RANK_ORDER COL_MAJOR", "has RANK_ORDER and no GRID"),
         ("t SOURCES t.cu GRID 2 2 ARGS a : b", "mpiexec takes for the start of another"),
         ("t SOURCES t.cu REQUIRES hw_compression", "The only one is hw_decompression"),
+        ("t SOURCES t.cu GPU_PERCENT 0.5", "Write a whole number from 1 to 100"),
+        ("t SOURCES t.cu GPU_PERCENT 101", "is not a share of a GPU"),
+        ("t SOURCES t.cu GRID 1 2 GPU_PERCENT 7", "a test with GRID runs alone"),
         ("t SOURCES t.cu)\nsmfit_add_test(t SOURCES t.cu", "the target t.host, which exists"),
     ],
 )

@@ -29,6 +29,30 @@ int main(int count, char** words) {
   return atoi(value("TEST_STATUS"));
 }
 """
+# Each test logs its start and its end. A small one waits until all three have started.
+MEETS = """
+#include <algorithm>
+#include <fstream>
+#include <iterator>
+#include <stdlib.h>
+#include <unistd.h>
+void note(char mark) { std::ofstream(getenv("TEST_LOG"), std::ios::app) << mark; }
+long started() {
+  std::ifstream log(getenv("TEST_LOG"));
+  return std::count(std::istreambuf_iterator<char>(log), {}, '+');
+}
+int main() {
+#ifdef N
+  note('+');
+  for (int tries = 0; started() < 3 && tries < 3000; ++tries) usleep(10000);
+  note('-');
+#else
+  note('L');
+  usleep(200000);
+  note('l');
+#endif
+}
+"""
 TESTS = """
 enable_testing()
 smfit_add_test(ampere SOURCES t.cpp ARCHS 8.0)
@@ -135,6 +159,23 @@ def test_the_users_own_resource_file_wins(ctest, tmp_path):
     gpus = [H100.at(1), H100.at(2)]
     result = ctest(workstation(tmp_path, gpus), "holds", "-j4", "--resource-spec-file", spec)
     assert runs(result) == [alone_on(gpus[1])] * 4
+
+
+def test_small_tests_share_a_gpu_and_others_take_all_of_it(cmake, tmp_path, seeds):
+    project = Project(cmake, tmp_path / "source", seeds)
+    project.write("t.cpp", MEETS)
+    project.lists("smfit_add_test(small SOURCES ../t.cpp GPU_PERCENT 33% PARAMS N=1:2:3)", "below")
+    # The large test comes first, and from another directory.
+    code = "enable_testing()\nsmfit_add_test(large SOURCES t.cpp)\nadd_subdirectory(below)"
+    project.configure(
+        code, SMFIT_GPUS="9.0", SMFIT_PROGRAM=program(), SMFIT_SCHEDULE_GPUS="ON"
+    ).ok()
+    project.build()
+    log = tmp_path / "log"
+    ctest = (cmake.with_name("ctest"), "--test-dir", project.binary, "-j8")
+    workstation(tmp_path / "one", [H100.at(1)]).run(*ctest, TEST_LOG=log).ok()
+    assert log.read_text() in ("Ll+++---", "+++---Ll")
+    assert workstation(tmp_path / "none", []).run(*ctest).ok().out.count("(Skipped)") == 4
 
 
 def test_a_cross_build_and_a_test_launcher(tmp_path, seeds):
