@@ -1,7 +1,7 @@
 // Two compile databases and an options file, with a zero byte between them.
 #include <cstddef>
 
-#include "cli/diff/builds.hpp"
+#include "cli/diff/output.hpp"
 #include "util/error.hpp"
 #include "util/words.hpp"
 
@@ -17,9 +17,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const auto found = smfit::diff::compare_builds(parse_database(parts[0], outside),
                                                    parse_database(parts[1], outside), std::nullopt);
-    as_text(found);
-    as_markdown(found);
-    as_json(found);
+    smfit::cli::as_text(found, false);
+    smfit::cli::as_text(found, true);
+    smfit::cli::as_json(found);
   } catch (const smfit::util::error&) {
     return 0;
   }

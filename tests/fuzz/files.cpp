@@ -5,12 +5,12 @@
 
 #include "check/checks.hpp"
 #include "check/policy/apply.hpp"
-#include "cli/diff/kernels.hpp"
 #include "cli/inspect/output.hpp"
-#include "cli/size/weigh.hpp"
+#include "diff/kernels.hpp"
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/launchers.hpp"
 #include "formats/packages/walker.hpp"
+#include "size/weigh.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
   using namespace smfit;

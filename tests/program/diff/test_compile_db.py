@@ -7,6 +7,7 @@ import shlex
 
 import pytest
 
+from devtools import platforms
 from support.compile_db import diff, diff_entries, entry, write
 from support.tools import NO_GPU, in_ci, nvcc_program, run
 
@@ -133,6 +134,14 @@ def test_only_cuda_sources_of_nvcc_count(tmp_path):
     assert json.loads(result.out)["after"]["compiles"] == 1
 
 
+def test_a_source_of_an_unknown_compiler_is_no_pass(tmp_path):
+    unknown = {"directory": "/p", "file": "b.cu", "command": "cudawrap -c b.cu"}
+    entries = [entry("/p/a.cu", "-arch=sm_80"), unknown]
+    assert diff_entries(tmp_path, entries, entries).fails("cannot tell which GPUs").status == 2
+    (tmp_path / "policy").write_text("smfit-policy 1\ngap all in b.cu")
+    assert diff_entries(tmp_path, entries, entries, "--policy", "policy").status == 0
+
+
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
@@ -194,3 +203,17 @@ def test_a_folder_of_windows_that_ends_in_a_backslash(tmp_path):
 def test_a_build_by_custom_commands_is_pointed_to_its_binaries(tmp_path):
     host = [{"directory": "/p", "file": "a.c", "command": "gcc -c a.c"}]
     diff_entries(tmp_path, host, host).fails("FindCUDA", "the built files")
+
+
+@pytest.mark.parametrize("spelling", ["--cuda-gpu-arch", "--offload-arch"])
+def test_clang_is_asked_whether_it_adds_ptx(tmp_path, spelling):
+    clang = platforms.find_clang() or pytest.skip("clang for CUDA is not installed")
+    (tmp_path / "a.cu").touch()
+    command = f"{clang} {spelling}=sm_80 -nocudainc -nocudalib -c a.cu"
+    steps = run(*command.split(), "-###", cwd=tmp_path).err
+    wanted = ["8.0-virtual", "8.0"] if re.search("kind=ptx|profile=compute", steps) else ["8.0"]
+    compiled = {"directory": str(tmp_path), "file": "a.cu", "command": command}
+    result = diff_entries(
+        tmp_path, [entry(f"{tmp_path}/a.cu", "-arch=sm_75")], [compiled], "--json"
+    )
+    assert json.loads(result.out)["sources"][0]["after"] == wanted

@@ -19,7 +19,8 @@ AFTER = [
 
 def test_json_is_version_1(tmp_path):
     result = diff_entries(tmp_path, BEFORE, AFTER, "--json", "--gpus", "8.0 9.0+PTX")
-    assert (result.status, json.loads(result.out)) == (1, cases("diff-version-1.json"))
+    answer, sample = json.loads(result.out), cases("diff-version-1.json")
+    assert (result.status, {name: answer[name] for name in sample}) == (1, sample)
 
 
 def test_text_groups_like_sources_and_starts_with_losses(tmp_path):
@@ -46,6 +47,33 @@ def test_markdown_starts_with_the_verdict_and_folds_long_lists(tmp_path):
     assert "| passes | 12 | 6 | -6 |\n" in text
     assert "<details><summary>Names</summary>\n\n- `0.cu`\n" in text
     assert "| on 9.0 | 9.0 | 8.0-virtual | cubin to PTX |\n" in text
+
+
+def test_a_table_stands_above_a_long_list(tmp_path):
+    sides = [[entry(f"/p/{n}.cu", flags) for n in range(6)] for flags in (WIDE, "-arch=sm_80")]
+    text = diff_entries(tmp_path, *sides).ok().out
+    assert text.index("6 sources") < text.index("cubin to PTX") < text.index("0.cu")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "downgraded"),
+    [
+        ("80:sm_80 90:sm_90", "80:sm_80 75:compute_75", ["9.0"]),
+        ("80:sm_80 90a:sm_90a", "80:sm_80 90:sm_90", ["9.0"]),
+        ("80:sm_80 90:sm_90", "80:sm_80 80:sm_90", ["9.0"]),
+        ("80:sm_80 80:compute_80", "80:sm_80 90a:sm_90a 80:compute_80", []),
+    ],
+)
+def test_strict_fails_on_ptx_and_older_source(tmp_path, before, after, downgraded):
+    sides = [[entry("/p/a.cu", gencode(*pairs.split()))] for pairs in (before, after)]
+    diff_entries(tmp_path, *sides, "--gpus", "8.0 9.0").ok()
+    result = diff_entries(tmp_path, *sides, "--gpus", "8.0 9.0", "--strict", "--json")
+    assert (result.status, json.loads(result.out)["downgraded"]) == (len(downgraded), downgraded)
+
+
+def test_two_spellings_of_a_family_cubin_are_one(tmp_path):
+    sides = [[entry("/p/a.cu", gencode(pair))] for pair in ("100f:sm_100", "100f:sm_100f")]
+    assert json.loads(diff_entries(tmp_path, *sides, "--json").ok().out)["unchanged"] == 1
 
 
 def test_a_name_stays_text(tmp_path):

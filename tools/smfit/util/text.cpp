@@ -130,6 +130,17 @@ std::string byte_size(std::uint64_t bytes) {
   return text;
 }
 
+void add_or_merge(table& rows, std::vector<std::string> row, std::string_view label) {
+  for (std::vector<std::string>& earlier : rows) {
+    if (std::equal(row.begin() + 1, row.end(), earlier.begin() + 1, earlier.end())) {
+      earlier.front() += ' ' + row.front();
+      return;
+    }
+  }
+  row.front().insert(0, label);
+  rows.push_back(std::move(row));
+}
+
 std::string text_table(const table& rows, std::string_view indent, std::string_view alignment) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

@@ -34,6 +34,10 @@ std::string byte_size(std::uint64_t bytes);
 
 using table = std::vector<std::vector<std::string>>;
 
+// Adds the row, with `label` before its first cell. Where an earlier row differs only in its first
+// cell, that cell takes the new one's text instead.
+void add_or_merge(table& rows, std::vector<std::string> row, std::string_view label = "");
+
 // Lines of aligned, printable cells. An 'r' in `alignment` puts that column to the right.
 std::string text_table(const table& rows, std::string_view indent = "",
                        std::string_view alignment = "");

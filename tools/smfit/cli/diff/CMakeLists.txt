@@ -1,12 +1,1 @@
-_smfit_program_sources(
-  FULL
-    binaries.cpp
-    binary_output.cpp
-    build_json.cpp
-    build_output.cpp
-    builds.cpp
-    command.cpp
-    gpu_changes.cpp
-    kernels.cpp
-    matching.cpp
-)
+_smfit_program_sources(FULL binary_output.cpp build_output.cpp command.cpp)

@@ -1,11 +1,12 @@
 #include <algorithm>
 
-#include "cli/diff/binaries.hpp"
+#include "cli/diff/output.hpp"
 #include "util/page.hpp"
 
-namespace smfit::diff {
+namespace smfit::cli {
 namespace {
 
+using namespace diff;
 using check::gpu_result;
 using util::json;
 
@@ -153,4 +154,4 @@ std::string as_json(const binary_difference& found) {
       .document();
 }
 
-}  // namespace smfit::diff
+}  // namespace smfit::cli

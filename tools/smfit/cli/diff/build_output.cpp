@@ -1,34 +1,31 @@
-// Text and Markdown, which show the same tables.
+// The difference between two builds as text, Markdown and JSON.
 #include <algorithm>
 #include <utility>
 
-#include "check/report.hpp"
-#include "cli/diff/builds.hpp"
-#include "util/markdown.hpp"
-#include "util/text.hpp"
+#include "check/judge.hpp"
+#include "cli/diff/output.hpp"
+#include "util/page.hpp"
 
-namespace smfit::diff {
+namespace smfit::cli {
 namespace {
 
-using util::counted;
-using util::table;
+using namespace diff;
+using namespace util;
 
-constexpr const char* totals_alignment = "lrrr";
-
-// Sources with the same images before, and the same after.
+// The sources of a group have the same images before, and the same after.
 using source_group = std::vector<const source_difference*>;
 
 bool loses_code(const source_group& group) {
   const std::vector<gpu_change>& gpus = group.front()->gpus;
   return std::any_of(gpus.begin(), gpus.end(),
-                     [](const gpu_change& each) { return each.kind == change::lost; });
+                     [](const gpu_change& change) { return change.kind == image_change::lost; });
 }
 
-// Those in which a GPU loses code come first.
-std::vector<source_group> groups_of(const build_difference& found) {
+// The groups in which a GPU loses code come first.
+std::vector<source_group> groups_of(const build_difference& difference) {
   std::map<std::pair<std::vector<image>, std::vector<image>>, std::size_t> places;
   std::vector<source_group> groups;
-  for (const source_difference& each : found.sources) {
+  for (const source_difference& each : difference.sources) {
     const auto place = places.insert({{each.source.before, each.source.after}, groups.size()});
     (place.second ? groups.emplace_back() : groups[place.first->second]).push_back(&each);
   }
@@ -52,27 +49,20 @@ table change_table(const source_difference& each) {
   };
   table rows{{"", "before", "after", ""},
              {"images", list(each.source.before), list(each.source.after), ""}};
-  for (const gpu_change& gpu : each.gpus) {
-    const std::string name = check::name_of(gpu.gpu);
-    const std::vector<std::string> row{"on " + name, cell(gpu.before), cell(gpu.after),
-                                       words[static_cast<int>(gpu.kind)]};
-    const auto alike = std::find_if(rows.begin(), rows.end(), [&](const auto& other) {
-      return std::equal(row.begin() + 1, row.end(), other.begin() + 1);
-    });
-    if (alike == rows.end()) {
-      rows.push_back(row);
-    } else {
-      alike->front() += ' ' + name;
-    }
+  for (const gpu_change& change : each.gpus) {
+    add_or_merge(rows,
+                 {check::name_of(change.gpu), cell(change.before), cell(change.after),
+                  words[static_cast<int>(change.kind)]},
+                 "on ");
   }
   return rows;
 }
 
-table totals_table(const build_difference& found) {
+table totals_table(const build_difference& difference) {
   table rows{{"total", "before", "after", "change"}};
   const auto add = [&](const char* name, std::size_t build_totals::*field) {
-    const std::size_t before = found.before.*field;
-    const std::size_t after = found.after.*field;
+    const std::size_t before = difference.before.*field;
+    const std::size_t after = difference.after.*field;
     const std::string step = after > before   ? '+' + std::to_string(after - before)
                              : after < before ? '-' + std::to_string(before - after)
                                               : "0";
@@ -85,66 +75,118 @@ table totals_table(const build_difference& found) {
   return rows;
 }
 
-std::string conclusion(const build_difference& found) {
+// Gives text such as "7.5 8.0 in 3 sources, 9.0 in 1 source".
+std::string gpus_in_sources(const std::map<capability, std::size_t>& counts) {
   std::map<std::size_t, std::string, std::greater<>> gpus_by_count;
-  for (const auto& [gpu, count] : found.losses) {
+  for (const auto& [gpu, count] : counts) {
     gpus_by_count[count] += check::name_of(gpu) + ' ';
   }
-  std::vector<std::string> parts;
-  parts.reserve(gpus_by_count.size());
-  for (const auto& [count, gpus] : gpus_by_count) {
-    parts.push_back(gpus + "in " + counted(count, "source"));
-  }
-  if (!parts.empty()) {
-    return "GPUs lose code: " + util::join(parts, ", ") + '.';
-  }
-  if (!found.only_gpus) {
-    return "No GPU loses code.";
-  }
-  for (const capability gpu : *found.only_gpus) {
-    parts.push_back(check::name_of(gpu));
-  }
-  return "No GPU of " + util::join(parts, " ") + " loses code. Others were not compared.";
-}
-
-std::string tally(const build_difference& found) {
-  return counted(found.sources.size(), "source") + " changed, " + std::to_string(found.unchanged) +
-         " unchanged.";
-}
-
-}  // namespace
-
-std::string as_text(const build_difference& found) {
   std::string text;
-  for (const source_group& group : groups_of(found)) {
-    for (const source_difference* each : group) {
-      text += util::printable(label_of(each->source)) + '\n';
-    }
-    text += util::text_table(change_table(*group.front()), "  ") + '\n';
-  }
-  return text + util::text_table(totals_table(found), "", totals_alignment) + '\n' + tally(found) +
-         ' ' + conclusion(found) + '\n';
-}
-
-std::string as_markdown(const build_difference& found) {
-  constexpr std::size_t most_in_view = 5;
-  std::string text = "**" + conclusion(found) + "** " + tally(found) + "\n\n" +
-                     util::markdown_table(totals_table(found), totals_alignment);
-  for (const std::string& warning : found.warnings) {
-    text += "\nWarning: " + util::code_span(warning) + '\n';
-  }
-  for (const source_group& group : groups_of(found)) {
-    std::string names;
-    for (const source_difference* each : group) {
-      names += "- " + util::code_span(label_of(each->source)) + '\n';
-    }
-    text += "\n### " + counted(group.size(), "source") + "\n\n";
-    text += group.size() > most_in_view
-                ? "<details><summary>Names</summary>\n\n" + names + "\n</details>\n"
-                : names;
-    text += '\n' + util::markdown_table(change_table(*group.front()));
+  for (const auto& [count, gpus] : gpus_by_count) {
+    text += (text.empty() ? "" : ", ") + gpus + "in " + counted(count, "source");
   }
   return text;
 }
 
-}  // namespace smfit::diff
+std::string conclusion(const build_difference& difference) {
+  if (!difference.losses.empty()) {
+    return "GPUs lose code: " + gpus_in_sources(difference.losses) + '.';
+  }
+  if (!difference.errors.empty()) {
+    return "Not every source could be compared.";
+  }
+  return difference.only_gpus ? "No GPU of " + check::names_of(*difference.only_gpus) +
+                                    " loses code. Others were not compared."
+                              : "No GPU loses code.";
+}
+
+// A long list of names follows its table, so that it does not push the table out of sight.
+std::string group_text(const source_group& group, bool is_markdown) {
+  constexpr std::size_t most_above_table = 5;
+  std::string names;
+  for (const source_difference* each : group) {
+    const std::string label = label_of(each->source);
+    names += (is_markdown ? "- " + code_span(label) : printable(label)) + '\n';
+  }
+  const table rows = change_table(*group.front());
+  const std::string count = counted(group.size(), "source");
+  if (group.size() <= most_above_table) {
+    return is_markdown ? "\n### " + count + "\n\n" + names + '\n' + markdown_table(rows)
+                       : names + text_table(rows, "  ") + '\n';
+  }
+  return is_markdown ? "\n### " + count + "\n\n" + markdown_table(rows) +
+                           "\n<details><summary>Names</summary>\n\n" + names + "\n</details>\n"
+                     : count + ", named below\n" + text_table(rows, "  ") + names + '\n';
+}
+
+json image_or_null(const std::optional<image>& code) {
+  return json::text_or_null(code ? to_string(*code) : "");
+}
+
+json change_object(const gpu_change& change) {
+  constexpr const char* kinds[] = {"lost",         "gained",       "to-ptx",     "to-cubin",
+                                   "older-source", "newer-source", "other-cubin"};
+  return json::object({{"gpu", check::name_of(change.gpu)},
+                       {"change", kinds[static_cast<int>(change.kind)]},
+                       {"before", image_or_null(change.before)},
+                       {"after", image_or_null(change.after)}});
+}
+
+json source_object(const source_difference& each) {
+  const match& source = each.source;
+  return json::object({{"source", source.name},
+                       {"moved_from", json::text_or_null(source.old_name)},
+                       {"target", json::text_or_null(source.target)},
+                       {"configuration", json::text_or_null(source.configuration)},
+                       {"before", json::list(source.before, image_or_null)},
+                       {"after", json::list(source.after, image_or_null)},
+                       {"gpus", json::list(each.gpus, change_object)}});
+}
+
+json totals_object(const build_totals& totals) {
+  return json::object({{"compiles", totals.compiles},
+                       {"passes", totals.passes},
+                       {"images", totals.images},
+                       {"cubins", totals.cubins}});
+}
+
+}  // namespace
+
+std::string as_text(const build_difference& difference, bool is_markdown) {
+  constexpr const char* alignment = "lrrr";
+  const std::string tally = counted(difference.sources.size(), "source") + " changed, " +
+                            std::to_string(difference.unchanged) + " unchanged.";
+  std::string groups;
+  for (const source_group& group : groups_of(difference)) {
+    groups += group_text(group, is_markdown);
+  }
+  if (!is_markdown) {
+    return groups + text_table(totals_table(difference), "", alignment) + '\n' + tally + ' ' +
+           conclusion(difference) + '\n';
+  }
+  std::string text = "**" + conclusion(difference) + "** " + tally + "\n\n" +
+                     markdown_table(totals_table(difference), alignment);
+  for (const std::string& warning : difference.warnings) {
+    text += "\nWarning: " + code_span(warning) + '\n';
+  }
+  return text + groups;
+}
+
+std::string as_json(const build_difference& difference) {
+  const auto gpu_of = [](const auto& entry) { return check::name_of(entry.first); };
+  const auto& only_gpus = difference.only_gpus;
+  return json::object({{"version", 1},
+                       {"compared", "builds"},
+                       {"only_gpus", only_gpus ? check::names_json(*only_gpus) : json()},
+                       {"lost", json::list(difference.losses, gpu_of)},
+                       {"downgraded", json::list(difference.downgrades, gpu_of)},
+                       {"before", totals_object(difference.before)},
+                       {"after", totals_object(difference.after)},
+                       {"unchanged", difference.unchanged},
+                       {"sources", json::list(difference.sources, source_object)},
+                       {"warnings", difference.warnings},
+                       {"errors", findings_json(difference.errors)}})
+      .document();
+}
+
+}  // namespace smfit::cli

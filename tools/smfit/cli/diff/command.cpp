@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "check/judge.hpp"
-#include "cli/diff/binaries.hpp"
-#include "cli/diff/builds.hpp"
+#include "cli/diff/output.hpp"
 #include "util/options.hpp"
 #include "util/sorted.hpp"
 #include "util/text.hpp"
@@ -22,6 +21,7 @@ oldest driver, and the kernels that grew.
 
   --gpus <list>        compare only these GPUs, such as "8.0 9.0+PTX"; +PTX adds later GPUs
   --policy <file>      accept the losses that its gaps name
+  --strict             also fail where a cubin becomes PTX, or a GPU gets older source
   --json, --markdown   the form of the output
 
 Exit status: 0 fine, 1 a GPU loses code, 2 wrong usage or unreadable input.
@@ -47,20 +47,29 @@ policy::policy policy_of(const options& given) {
   return path ? policy::read_policy(*path) : policy::policy();
 }
 
+std::vector<finding> strict_failures(const options& given, const std::vector<capability>& gpus) {
+  if (!given.has("--strict") || gpus.empty()) {
+    return {};
+  }
+  return {
+      {"", "--strict: PTX replaces a cubin, or the source is older, on " + check::names_of(gpus)}};
+}
+
 int diff_builds(const options& given) {
   const auto gpus = chosen_gpus(given);
   const compile_db::database before = compile_db::read_database(given.operands()[0]);
   const compile_db::database after = compile_db::read_database(given.operands()[1]);
   const diff::build_difference found = diff::compare_builds(before, after, gpus, policy_of(given));
-  if (given.has("--json")) {
-    print(as_json(found));
-  } else {
-    print(given.has("--markdown") ? as_markdown(found) : as_text(found));
-  }
+  print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
   for (const std::string& warning : found.warnings) {
     print_error("warning: " + warning);
   }
-  return found.losses.empty() ? exit_ok : exit_not_met;
+  std::vector<capability> downgraded;
+  for (const auto& entry : found.downgrades) {
+    downgraded.push_back(entry.first);
+  }
+  return std::max(conclude(strict_failures(given, downgraded), found.errors),
+                  found.losses.empty() ? exit_ok : exit_not_met);
 }
 
 int diff_binaries(const options& given) {
@@ -81,13 +90,16 @@ int diff_binaries(const options& given) {
   for (const std::string& warning : found.warnings) {
     print_error("warning: " + warning);
   }
-  return found.lost.empty() ? exit_ok : exit_not_met;
+  return std::max(conclude(strict_failures(given, found.downgraded), {}),
+                  found.lost.empty() ? exit_ok : exit_not_met);
 }
 
 int run_diff(const std::vector<std::string>& arguments) {
-  const options given(
-      arguments,
-      {{"--gpus", takes::values}, {"--policy", takes::value}, {"--json"}, {"--markdown"}});
+  const options given(arguments, {{"--gpus", takes::values},
+                                  {"--policy", takes::value},
+                                  {"--strict"},
+                                  {"--json"},
+                                  {"--markdown"}});
   if (given.has("--json") && given.has("--markdown")) {
     throw usage_error("--json and --markdown cannot stand together.");
   }

@@ -1,3 +1,1 @@
-_smfit_program_sources(
-  FULL command.cpp estimates.cpp json_output.cpp readable_output.cpp weigh.cpp
-)
+_smfit_program_sources(FULL command.cpp json_output.cpp readable_output.cpp)

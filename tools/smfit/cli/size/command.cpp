@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/size/weigh.hpp"
 #include "formats/packages/walker.hpp"
+#include "size/weigh.hpp"
 #include "util/options.hpp"
 
 namespace smfit::cli {

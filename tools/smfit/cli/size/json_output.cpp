@@ -1,5 +1,5 @@
 #include "check/report.hpp"
-#include "cli/size/weigh.hpp"
+#include "size/weigh.hpp"
 
 namespace smfit::size {
 namespace {

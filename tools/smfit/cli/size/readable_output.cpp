@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "check/report.hpp"
-#include "cli/size/weigh.hpp"
+#include "size/weigh.hpp"
 #include "util/page.hpp"
 
 namespace smfit::size {

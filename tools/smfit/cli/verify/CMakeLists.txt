@@ -1,1 +1,1 @@
-_smfit_program_sources(command.cpp coverage.cpp link.cpp shared_launchers.cpp)
+_smfit_program_sources(command.cpp)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cli/verify/link.hpp"
+#include "check/verify/link.hpp"
 #include "util/options.hpp"
 #include "util/text.hpp"
 

@@ -1,5 +1,6 @@
 #include "formats/compile_db/clang_command.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -11,19 +12,27 @@
 
 namespace smfit::compile_db {
 
-std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& command) {
+std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& command,
+                                          const surroundings& outside) {
   std::set<std::string> names;
   std::map<std::string, bool> has_ptx;
   std::optional<bool> all_have_ptx;
-  // The old driver adds PTX unasked. Unless the command says, it goes with the old spelling.
-  std::optional<bool> is_old_driver;
-  bool has_old_spelling = false;
+  // Launchers such as ccache stand before the compiler.
+  const auto first_argument = std::find_if(command.begin(), command.end(), [](const auto& word) {
+    return nvcc::is_flag(word) || detail::ends_with(word, ".cu");
+  });
+  if (first_argument == command.begin()) {
+    return std::nullopt;
+  }
+  const std::string& program = first_argument[-1];
+  entry.compiler =
+      util::file_name(program) == program ? program : util::absolute_path(entry.directory, program);
+  entry.is_clang = true;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const std::string& word = command[at];
     const std::string flag = word.substr(0, word.find('='));
     const std::string value = word.substr(std::min(word.size(), flag.size() + 1));
     if (nvcc::is_any(flag, {"--cuda-gpu-arch", "--offload-arch"})) {
-      has_old_spelling = flag == "--cuda-gpu-arch";
       for (const std::string& name : util::split_at(value, ",")) {
         names.insert(name);
       }
@@ -37,8 +46,6 @@ std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& 
       } else {
         has_ptx[value] = includes;
       }
-    } else if (nvcc::is_any(word, {"--offload-new-driver", "--no-offload-new-driver"})) {
-      is_old_driver = word != "--offload-new-driver";
     } else if (word == "-o" && at + 1 < command.size()) {
       entry.output = util::absolute_path(entry.directory, command[++at]);
     } else if (at > 0) {
@@ -53,14 +60,15 @@ std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& 
     }
     entry.images.push_back(read.images.front());
     const auto own = has_ptx.find(name);
-    if (own != has_ptx.end() ? own->second
-                             : all_have_ptx.value_or(is_old_driver.value_or(has_old_spelling))) {
+    // Whether clang adds PTX unasked depends on its release and on its driver.
+    if (own == has_ptx.end() && !all_have_ptx) {
+      all_have_ptx = outside.ask_compiler(entry, name).size() > 1;
+    }
+    if (own != has_ptx.end() ? own->second : all_have_ptx.value_or(false)) {
       entry.images.push_back({image_kind::ptx, read.images.front().arch});
     }
   }
   entry.images = util::sorted(entry.images);
-  entry.compiler = command.empty() ? "" : command.front();
-  entry.is_clang = true;
   return names.empty() ? std::nullopt : std::optional(entry);
 }
 

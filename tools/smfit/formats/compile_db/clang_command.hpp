@@ -11,6 +11,7 @@ namespace smfit::compile_db {
 
 // Completes the entry. Nothing if the command names no NVIDIA GPU as clang does. Throws
 // util::error.
-std::optional<compile> read_clang_command(compile entry, const std::vector<std::string>& command);
+std::optional<compile> read_clang_command(compile entry, const std::vector<std::string>& command,
+                                          const surroundings& outside);
 
 }  // namespace smfit::compile_db

@@ -28,6 +28,15 @@ std::vector<std::string> command_of(const util::json& entry, const std::string& 
   return words;
 }
 
+// Whether the command compiles its source for AMD's GPUs, or as host code.
+bool makes_no_cuda_code(const std::vector<std::string>& command) {
+  const std::string line = ' ' + util::join(command, " ") + ' ';
+  const auto has = [&line](const char* text) { return line.find(text) != std::string::npos; };
+  const bool is_for_nvidia = has("=sm_") || has("=compute_") || has("-cuda ");
+  return !is_for_nvidia &&
+         (has("-arch=gfx") || has(" -x hip ") || has(" -x c++ ") || has(" -x c "));
+}
+
 // CMake writes objects to CMakeFiles/<target>.dir/[<configuration>/], and defines CMAKE_INTDIR
 // where it has several configurations.
 void name_target(compile& entry) {
@@ -91,13 +100,16 @@ database parse_database(std::string_view text, const surroundings& outside) {
       const std::vector<std::string> command = command_of(entry, known.directory);
       std::optional<compile> read = read_nvcc_command(known, command, outside);
       if (!read) {
-        read = read_clang_command(known, command);
+        read = read_clang_command(known, command, outside);
       }
       if (read) {
         name_target(*read);
         build.compiles.push_back(std::move(*read));
       } else if (has_cuda_extension(known.source)) {
         foreign.push_back(known.source);
+        if (!makes_no_cuda_code(command)) {
+          build.unknown_sources.push_back(known.source);
+        }
       }
     } catch (const util::error& problem) {
       throw util::error(where + ": " + problem.what());

@@ -42,6 +42,8 @@ struct database {
   std::vector<compile> compiles;
   // Sentences for the user, such as of CUDA sources that another compiler builds.
   std::vector<std::string> warnings;
+  // These .cu files have a compiler that smfit does not know, so their GPUs are unknown.
+  std::vector<std::string> unknown_sources;
 };
 
 // All that the reader needs besides the database's own text.
@@ -50,7 +52,8 @@ struct surroundings {
   std::string folder = "/";
   // The text of an options or response file.
   std::function<std::string(const std::string& path)> read_file;
-  // The images of -arch=all, all-major or native, or of nvcc's default for an empty word.
+  // The images of -arch=all, all-major or native, or of nvcc's default for an empty word. For
+  // clang, the word is one architecture, such as sm_80.
   std::function<std::vector<image>(const compile&, const std::string& word)> ask_compiler;
 };
 

@@ -13,7 +13,21 @@
 namespace smfit::compile_db {
 namespace {
 
+std::vector<std::string> clang_dry_run_command(const compile& entry, const std::string& arch) {
+  std::vector<std::string> command{entry.compiler, "-###", "--cuda-gpu-arch=" + arch};
+  for (const std::string& word : entry.words) {
+    if (nvcc::is_any(word, {"--offload-new-driver", "--no-offload-new-driver"})) {
+      command.push_back(word);
+    }
+  }
+  command.insert(command.end(), {"-nocudainc", "-nocudalib", "-c", "-x", "cuda", "-"});
+  return command;
+}
+
 std::vector<std::string> dry_run_command(const compile& entry, const std::string& word) {
+  if (entry.is_clang) {
+    return clang_dry_run_command(entry, word);
+  }
   std::vector<std::string> command{entry.compiler, "--dryrun", "-c", "smfit.cu"};
   if (!word.empty()) {
     command.push_back("-arch=" + word);
@@ -35,11 +49,14 @@ std::vector<image> images_of_dry_run(const std::vector<std::string>& command) {
   const std::string said =
       os::run({command, "", {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}}).output;
   // The line of fatbinary names each image: --image3=kind=elf,sm=80,file=...
+  // Older releases of clang write --image=profile=sm_80,file=...
   const std::vector<std::string> parts = util::split_at(said, "=,");
   std::string names;
   for (std::size_t at = 3; at < parts.size(); ++at) {
     if (parts[at - 3] == "kind" && parts[at - 1] == "sm") {
       names += (parts[at - 2] == "ptx" ? " compute_" : " sm_") + parts[at];
+    } else if (parts[at - 1] == "profile") {
+      names += ' ' + parts[at];
     }
   }
   std::vector<image> images = parse_images(names).images;

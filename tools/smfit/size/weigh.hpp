@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/size/estimates.hpp"
 #include "formats/binary/modules.hpp"
 #include "formats/binary/unpacker.hpp"
+#include "size/estimates.hpp"
 #include "util/finding.hpp"
 
 namespace smfit::size {

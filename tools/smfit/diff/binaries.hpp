@@ -8,7 +8,7 @@
 
 #include "check/policy/policy.hpp"
 #include "check/report.hpp"
-#include "cli/diff/kernels.hpp"
+#include "diff/kernels.hpp"
 
 namespace smfit::diff {
 
@@ -68,6 +68,7 @@ struct library_difference {
 struct binary_difference {
   std::vector<library_difference> files;
   std::vector<capability> lost;
+  std::vector<capability> downgraded;
   std::optional<std::vector<capability>> only_gpus;
   std::vector<std::string> warnings;
 };
@@ -76,8 +77,5 @@ binary_difference compare_libraries(const std::vector<library>& before,
                                     const std::vector<library>& after,
                                     const std::optional<std::vector<capability>>& only_gpus,
                                     const policy::policy& rules);
-
-std::string as_text(const binary_difference& found, bool is_markdown);
-std::string as_json(const binary_difference& found);
 
 }  // namespace smfit::diff

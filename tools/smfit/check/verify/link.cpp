@@ -1,4 +1,4 @@
-#include "cli/verify/link.hpp"
+#include "check/verify/link.hpp"
 
 #include <algorithm>
 #include <map>

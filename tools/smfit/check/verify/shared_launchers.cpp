@@ -4,7 +4,7 @@
 #include <map>
 
 #include "check/report.hpp"
-#include "cli/verify/link.hpp"
+#include "check/verify/link.hpp"
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/launchers.hpp"
 #include "formats/binary/stand_ins.hpp"

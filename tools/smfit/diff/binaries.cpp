@@ -1,4 +1,4 @@
-#include "cli/diff/binaries.hpp"
+#include "diff/binaries.hpp"
 
 #include <algorithm>
 #include <map>
@@ -293,6 +293,10 @@ binary_difference compare_libraries(const std::vector<library>& before,
       }
       if (const auto change = kernels.change_on(old_file, new_file, each.gpu)) {
         file.gpus.push_back(*change);
+        if (change->kind == change_kind::to_ptx ||
+            (change->from && change->to && change->to->arch < change->from->arch)) {
+          found.downgraded.push_back(each.gpu);
+        }
         if (change->kind == change_kind::lost) {
           found.lost.push_back(each.gpu);
         }
@@ -303,6 +307,7 @@ binary_difference compare_libraries(const std::vector<library>& before,
     }
   }
   found.lost = util::sorted(found.lost);
+  found.downgraded = util::sorted(found.downgraded);
   for (const policy::rule& each : rules.rules) {
     if (each.is_gap() && !names_something(each, before) && !names_something(each, after)) {
       const util::finding said = rules.about(each, "the rule matches nothing");

@@ -1,4 +1,4 @@
-#include "cli/diff/matching.hpp"
+#include "diff/matching.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "cli/diff/kernels.hpp"
+#include "diff/kernels.hpp"
 
 #include <algorithm>
 

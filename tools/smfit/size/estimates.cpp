@@ -1,4 +1,4 @@
-#include "cli/size/estimates.hpp"
+#include "size/estimates.hpp"
 
 #include <algorithm>
 #include <cstdint>

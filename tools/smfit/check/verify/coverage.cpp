@@ -3,7 +3,7 @@
 #include <map>
 #include <set>
 
-#include "cli/verify/link.hpp"
+#include "check/verify/link.hpp"
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/stand_ins.hpp"
 #include "util/sorted.hpp"

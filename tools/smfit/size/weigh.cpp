@@ -1,4 +1,4 @@
-#include "cli/size/weigh.hpp"
+#include "size/weigh.hpp"
 
 #include <algorithm>
 #include <map>

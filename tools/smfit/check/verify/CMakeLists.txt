@@ -1,0 +1,1 @@
+_smfit_program_sources(coverage.cpp link.cpp shared_launchers.cpp)

@@ -1,0 +1,1 @@
+_smfit_program_sources(FULL binaries.cpp builds.cpp kernels.cpp matching.cpp)

@@ -1,0 +1,1 @@
+_smfit_program_sources(FULL estimates.cpp weigh.cpp)
