@@ -18,7 +18,7 @@ from typing import Any
 
 from smfit._declarations import absolute
 from smfit._paths import Error
-from smfit._plan import Build
+from smfit._plan import NAME_KEY, Build
 
 Compile = Callable[..., list[str]]
 
@@ -30,8 +30,29 @@ def job_count() -> int:
     return (wanted.isdigit() and int(wanted)) or cpus + 2
 
 
-class SourceCompiler:
-    """Stands in for the `compile` method of setuptools' compiler, for one extension."""
+class Compiles:
+    """Stands in for the `compile` method of setuptools' compiler."""
+
+    def __init__(
+        self, builds: Mapping[str, Build], original: Compile, pool: ThreadPoolExecutor
+    ) -> None:
+        self._original = original
+        self._compilers = {
+            name: _SourceCompiler(build, original, pool) for name, build in builds.items()
+        }
+
+    def __call__(self, sources: Sequence[str], **options: Any) -> list[str]:
+        flags = options.get("extra_postargs")
+        if isinstance(flags, dict) and NAME_KEY in flags:
+            return self._compilers[flags[NAME_KEY][0]](sources, **options)
+        return self._original(sources, **options)
+
+    def objects_of(self, extension: str) -> list[str]:
+        return self._compilers[extension].objects
+
+
+class _SourceCompiler:
+    """Compiles the sources of one planned extension."""
 
     def __init__(self, build: Build, original: Compile, pool: ThreadPoolExecutor) -> None:
         self._build = build

@@ -13,17 +13,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
-from smfit._declarations import absolute
+from smfit._caches import has_ccache
+from smfit._declarations import absolute, calls_of
 from smfit._paths import Error, cmake_program, prefix
-from smfit._script import command, describe, flags_by_compiler
+from smfit._script import command, decoded, describe, flags_by_compiler
 
 if TYPE_CHECKING:
     from setuptools import Extension
 
 # See cmake/smfit/scripts/start.cmake.
 _END_OF_MESSAGES = "--- smfit has stopped ---"
+# In a planned extension's flags by compiler, the list under this key starts with its name. Those
+# flags are all that `compile` is told of an extension.
+NAME_KEY = "smfit"
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,9 @@ class Compiler:
     command: list[str]
     # Where that is from, for messages.
     origin: str
-    takes_launcher: bool
+    uses_ninja: bool
+    # What PyTorch would put before the command by itself.
+    cache: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -73,8 +78,7 @@ class Build:
 def make(
     extensions: Sequence[Extension], compiler: Compiler, temporary: Path, plan_file: Path
 ) -> dict[str, Build]:
-    nvcc = compiler.command
-    no_launcher = "" if compiler.takes_launcher else "PyTorch runs a launcher only with Ninja"
+    no_launcher = "" if compiler.uses_ninja else "PyTorch runs a launcher only with Ninja"
     # A plan's target is named as its file is, unless that does not tell two apart.
     endings = [extension.name.rpartition(".")[2] for extension in extensions]
     targets = [
@@ -87,15 +91,20 @@ def make(
         command("set", "CMAKE_CURRENT_LIST_FILE", "setup.py"),
         command("_smfit_set", "_smfit.extension", "plan_file", absolute(plan_file)),
         command("_smfit_set", "_smfit.extension", "no_launcher", no_launcher),
-        command("_smfit_choose_compiler", ";".join(nvcc), compiler.origin),
+        command("_smfit_choose_compiler", ";".join(compiler.command), compiler.origin),
     ]
     for extension, target in zip(extensions, targets):
         if not re.fullmatch(r"[\w.]+", target, re.ASCII):
             raise Error(f'smfit: "{target}" is not the name of a module in letters and digits.')
+        # Only `smfit compile` keeps any cache before nvcc, and the plan must know of that.
+        is_measured = any(call.keywords.get("MEASURED") is not None for call in calls_of(extension))
+        cache = compiler.cache if is_measured and compiler.uses_ninja else ()
+        code.append(command("set", "CMAKE_CUDA_COMPILER_LAUNCHER", ";".join(cache)))
         code += describe(extension, target)
     _run_cmake("".join(code), temporary)
+    generated = temporary / "smfit-generated"
     return {
-        extension.name: _read_build(extension, target, temporary / "smfit-generated" / target, nvcc)
+        extension.name: _read_build(extension, target, generated / target, compiler)
         for extension, target in zip(extensions, targets)
     }
 
@@ -113,13 +122,13 @@ def _run_cmake(code: str, temporary: Path) -> None:
         errors="replace",
         check=False,
     )
-    said = re.sub("(?m)^-- ", "", unquote(done.stdout).partition(_END_OF_MESSAGES)[0])
+    said = re.sub("(?m)^-- ", "", decoded(done.stdout).partition(_END_OF_MESSAGES)[0])
     if done.returncode != 0:
         raise Error(said.rstrip())
     print(said, end="", file=sys.stderr, flush=True)
 
 
-def _read_build(declared: Extension, target: str, folder: Path, nvcc: list[str]) -> Build:
+def _read_build(declared: Extension, target: str, folder: Path, compiler: Compiler) -> Build:
     answer = folder / "build.json"
     build = json.loads(answer.read_text(encoding="utf-8"))
 
@@ -130,14 +139,21 @@ def _read_build(declared: Extension, target: str, folder: Path, nvcc: list[str])
     left = headers.union(build["dropped"])
     extension.sources = [path for path in declared.sources if absolute(path) not in left]
     for path in build["placeholder"]:
-        if not Path(path).exists():
-            Path(path).touch()
+        _write_placeholder(Path(path), declared.name)
         extension.sources.append(path)
-    extension.include_dirs = [str(folder), *declared.include_dirs]
+        # What the kernels would have needed may not be on this machine.
+        extension.libraries, extension.extra_link_args = [], []
     extension.depends = [*declared.depends, *sorted(headers), str(answer), build["header"]]
     own = {**flags_by_compiler(declared), "nvcc": shlex.split(build["nvcc_flags"])}
     own.pop("nvcc_dlink", None)
-    extension.extra_compile_args = own
+    # A cache would miss in each new build folder if the flag named that. Ninja runs a compile in
+    # <folder>/objects/<source>.
+    include = "-I../.." if compiler.uses_ninja else f"-I{os.path.relpath(folder)}"
+    own["cxx"].append(include)
+    own["nvcc"].append(include)
+    if has_ccache([*compiler.cache, *compiler.command]):
+        own["nvcc"].append("-MD")
+    extension.extra_compile_args = {**own, NAME_KEY: [declared.name]}
 
     flags = {absolute(path): build["flags"] for path in extension.sources}
     for unit in build["units"]:
@@ -147,11 +163,16 @@ def _read_build(declared: Extension, target: str, folder: Path, nvcc: list[str])
 
     device_link = []
     if build["device_link"] is not None:
-        device_link = [*nvcc, "-dlink", "-Xcompiler=-fPIC", *_host_compiler(own["nvcc"])]
+        device_link = [
+            *compiler.command,
+            "-dlink",
+            "-Xcompiler=-fPIC",
+            *_host_compiler(own["nvcc"]),
+        ]
         device_link += [*build["device_link"], *shlex.split(build["dlink_flags"])]
         device_link += map(os.fspath, declared.extra_objects)
         extension.libraries = [*declared.libraries, "cudadevrt"]
-    flags = {path: [unquote(flag) for flag in words] for path, words in flags.items()}
+    flags = {path: [decoded(flag) for flag in words] for path, words in flags.items()}
     return Build(
         target,
         folder,
@@ -162,6 +183,19 @@ def _read_build(declared: Extension, target: str, folder: Path, nvcc: list[str])
         build["jobs"],
         build["verify"],
     )
+
+
+def _write_placeholder(path: Path, module: str) -> None:
+    """The source of a library that loads, and that Python refuses to import, with the reason."""
+    reason = f"{module} has no kernel for the GPUs that it was built for"
+    text = (
+        "#include <Python.h>\n"
+        f"PyMODINIT_FUNC PyInit_{module.rpartition('.')[2]}() {{\n"
+        f"  PyErr_SetString(PyExc_ImportError, {json.dumps(reason)});\n"
+        "  return nullptr;\n}\n"
+    )
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
 
 
 def _host_compiler(flags: list[str]) -> list[str]:

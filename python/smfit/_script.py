@@ -8,7 +8,7 @@ import string
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from smfit._declarations import Call, absolute, calls_of
 from smfit._paths import Error
@@ -16,9 +16,10 @@ from smfit._paths import Error
 if TYPE_CHECKING:
     from setuptools import Extension
 
-# A flag travels in a CMake list, which gives the others of these a meaning. So they are
-# percent-encoded.
+# A flag travels in a CMake list, which gives the others of these a meaning. So they are encoded as
+# in a URL. A noncharacter of Unicode stands for the percent sign, which paths in messages may have.
 _PLAIN_IN_FLAGS = "".join(set(string.printable) - set("%[];\\"))
+_ESCAPE = "\ufdd0"
 
 
 def command(name: str, *words: str | Path) -> str:
@@ -70,7 +71,14 @@ def _call(call: Call, extension: str, target: str) -> Iterator[str]:
 
 def _encoded(flag: str) -> str:
     # CMake splits what follows SHELL: as a shell would, and needs its backslashes for that.
-    return quote(flag, safe=_PLAIN_IN_FLAGS + ("\\" if flag.startswith("SHELL:") else ""))
+    plain = _PLAIN_IN_FLAGS + ("\\" if flag.startswith("SHELL:") else "")
+    return quote(flag, safe=plain).replace("%", _ESCAPE)
+
+
+def decoded(text: str) -> str:
+    """Text from the CMake code, with each flag in it as the user wrote it."""
+    escapes = f"(?:{_ESCAPE}[0-9A-F]{{2}})+"
+    return re.sub(escapes, lambda match: unquote(match[0].replace(_ESCAPE, "%")), text)
 
 
 def _literal(text: str) -> str:

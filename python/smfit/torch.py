@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import copy
+import dataclasses
 import os
 import shlex
-import shutil
-from collections.abc import Iterator
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest import mock
@@ -17,8 +16,8 @@ from setuptools import Extension
 from setuptools.errors import CompileError
 from torch.utils import cpp_extension
 
-from smfit import _plan
-from smfit._compile import SourceCompiler, job_count
+from smfit import _caches, _plan
+from smfit._compile import Compiles, job_count
 from smfit._declarations import calls_of
 from smfit._paths import Error
 
@@ -29,22 +28,31 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
     """Builds each source for the images of the plan. Other extensions build as before."""
 
     extensions: list[Extension]
+    # The command smfit_plan sets this.
+    smfit_plans_only = False
 
     def build_extensions(self) -> None:
         declared = self.extensions
+        if not any(map(calls_of, declared)):
+            super().build_extensions()
+            return
         try:
-            self._builds = self._make_plan([each for each in declared if calls_of(each)])
+            self._nvcc = self._find_nvcc(next(filter(calls_of, declared)))
+            self._builds = self._make_plan()
             self.extensions = [
                 self._builds[each.name].extension if calls_of(each) else each for each in declared
             ]
             # A launcher goes by a variable, which all threads would see.
             if any(build.launcher for build in self._builds.values()):
                 self.parallel = None
+            variables = _caches.environment(self._nvcc.command, self._nvcc.cache, self.use_ninja)
             # Without Ninja, PyTorch swaps the compiler's command for each source.
             with (
-                self._without_unplanned_sccache(),
+                mock.patch.dict(os.environ, variables),
+                mock.patch.object(self, "check_extensions_list", self._take_over_compiles),
                 ThreadPoolExecutor(job_count() if self.use_ninja else 1) as self._pool,
             ):
+                self._compiles: Compiles | None = None
                 super().build_extensions()
         except Error as error:
             # setuptools shows this kind without a traceback.
@@ -52,38 +60,35 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         finally:
             self.extensions = declared
 
+    def _take_over_compiles(self, extensions: list[Extension]) -> None:
+        """setuptools calls this after PyTorch has set `compile`, and before a subclass wraps it."""
+        super().check_extensions_list(extensions)
+        if self._compiles is None:
+            self._compiles = Compiles(self._builds, self.compiler.compile, self._pool)
+            self.compiler.compile = self._compiles
+
     def build_extension(self, extension: Extension) -> None:
         if not calls_of(extension):
             super().build_extension(extension)
             return
         build = self._builds[extension.name]
-        sources = SourceCompiler(build, self.compiler.compile, self._pool)
-        # A copy, since `build_ext --parallel` builds several extensions with one command.
-        command = copy.copy(self)
-        command.compiler = copy.copy(self.compiler)
-        command.compiler.compile = sources
-        with self._launched_by(build.launcher):
-            super(BuildExtension, command).build_extension(extension)
+        library = Path(self.get_ext_fullpath(extension.name))
+        earlier_link = _time_of(library)
+        launched = _caches.ninja_runs([*build.launcher, *self._nvcc.cache, *self._nvcc.command])
+        with mock.patch.dict(os.environ, launched) if build.launcher else contextlib.nullcontext():
+            super().build_extension(extension)
+        if self.smfit_plans_only:
+            return
 
-        if sources.objects:
-            build.verify(Path(self.get_ext_fullpath(extension.name)), sources.objects)
+        if objects := self._compiles and self._compiles.objects_of(extension.name):
+            build.verify(library, objects)
+        elif _time_of(library) != earlier_link:
+            library.unlink()
+            raise Error(
+                f"smfit: this build_ext has compiled {extension.name} without the plan's flags."
+                "\n       If it replaces self.compiler.compile, it must call the earlier method."
+            )
         self.copy_file(str(build.kernels_module), self._kernels_module_in_build(extension))
-
-    def _without_unplanned_sccache(self) -> contextlib.AbstractContextManager[object]:
-        """PyTorch puts sccache before nvcc if it finds no ccache, and the plan must know of it."""
-        if self._builds and shutil.which("sccache") and not shutil.which("ccache"):
-            return mock.patch.dict(os.environ, TORCH_NO_COMPILER_WRAPPER="1")
-        return contextlib.nullcontext()
-
-    @contextlib.contextmanager
-    def _launched_by(self, launcher: list[str]) -> Iterator[None]:
-        words = shlex.join([*launcher, *self._nvcc.command]).replace("$", "$$")
-        with (
-            mock.patch.dict(os.environ, PYTORCH_NVCC=words)
-            if launcher
-            else contextlib.nullcontext()
-        ):
-            yield
 
     # What follows takes the module of kernels wherever its extension goes.
 
@@ -111,20 +116,39 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         name = self.get_ext_fullname(extension.name)
         return str(Path(self.build_lib, f"{name.replace('.', '/')}_kernels.py"))
 
-    def _make_plan(self, extensions: list[Extension]) -> dict[str, _plan.Build]:
-        if not extensions:
-            return {}
+    def _find_nvcc(self, extension: Extension) -> _plan.Compiler:
         if torch.version.hip:
             raise Error(
-                f"smfit: this PyTorch is for ROCm, so it cannot build {extensions[0].name}."
+                f"smfit: this PyTorch is for ROCm, so it cannot build {extension.name}."
                 "\n       Call smfit.target and smfit.kernel only where torch.version.hip is None."
             )
         if cpp_extension.CUDA_HOME is None:
             raise Error("smfit: PyTorch has found no CUDA toolkit. Set CUDA_HOME to its folder.")
-        nvcc = [str(Path(cpp_extension.CUDA_HOME, "bin/nvcc"))]
-        origin = "PyTorch's CUDA_HOME"
         if self.use_ninja and os.environ.get("PYTORCH_NVCC"):
-            nvcc, origin = shlex.split(os.environ["PYTORCH_NVCC"]), "PYTORCH_NVCC"
+            return _plan.Compiler(shlex.split(os.environ["PYTORCH_NVCC"]), "PYTORCH_NVCC", True)
+        nvcc = str(Path(cpp_extension.CUDA_HOME, "bin/nvcc"))
+        # Older releases of PyTorch add no cache, and lack this function.
+        *cache, _ = getattr(cpp_extension, "_wrap_compiler", list)([nvcc])
+        return _plan.Compiler([nvcc], "PyTorch's CUDA_HOME", self.use_ninja, cache)
+
+    def _make_plan(self) -> dict[str, _plan.Build]:
+        extensions = list(filter(calls_of, self.extensions))
         plan_file = Path(self.get_finalized_command("build").build_base, "smfit-plan.json")
-        self._nvcc = _plan.Compiler(nvcc, origin, self.use_ninja)
-        return _plan.make(extensions, self._nvcc, Path(self.build_temp), plan_file)
+        builds = _plan.make(extensions, self._nvcc, Path(self.build_temp), plan_file)
+        if self.smfit_plans_only:
+            return {
+                name: dataclasses.replace(build, device_link=[], launcher=[])
+                for name, build in builds.items()
+            }
+        is_left_out = self._nvcc.cache and not _caches.has_ccache(self._nvcc.cache)
+        if is_left_out and not all(build.launcher for build in builds.values()):
+            print(
+                "smfit: the sccache on the path is not put before nvcc, since the plan would depend"
+                ' on it. To use it, set PYTORCH_NVCC to "sccache <nvcc>".',
+                file=sys.stderr,
+            )
+        return builds
+
+
+def _time_of(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None

@@ -14,10 +14,10 @@ from support.tools import NO_GPU, ROOT, cmake_program, run
 pytestmark = pytest.mark.build
 
 
-def build_wheel(folder, python, commands):
+def build_wheel(folder, python, commands, release=python_builds.NEWEST_TORCH):
     site = python_package.stage(folder / "site", cmake_program("newest"), program())
     path = os.pathsep.join([str(python.parent), str(program().parent), locate.search_path()])
-    env = python_package.build_environment(site, PATH=path)
+    env = python_package.build_environment(site, release, PATH=path)
     example = python_package.copy_example(folder / "example")
     result = run("bash", "-ec", commands, cwd=example, env=env)
     assert result.status == 0, result.out + result.err
@@ -29,7 +29,7 @@ def build_wheel(folder, python, commands):
 def test_the_example_wheel(tmp_path, release):
     python = python_package.torch_python(release)
     commands, question = docs.run_by("test_the_example_wheel")
-    wheel = build_wheel(tmp_path, python, commands)
+    wheel = build_wheel(tmp_path, python, commands, release)
     zipfile.ZipFile(wheel).extractall(tmp_path / "unpacked")
     (library,) = tmp_path.glob("unpacked/row_sums/*.so")
     assert fatbin.images(library) == ["12.0", "7.5-virtual", "8.0", "9.0a"]

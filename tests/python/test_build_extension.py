@@ -1,15 +1,20 @@
-"""smfit.torch.BuildExtension with the newest releases of PyTorch, with Ninja and without."""
+"""smfit.torch.BuildExtension with several releases of PyTorch, with Ninja and without."""
 
+import json
+import os
 import re
+import shlex
+import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
 from devtools import locate, python_builds
-from support import fatbin, linked, python_package
+from support import docs, fatbin, linked, python_package
 from support.inspection import Workshop
 from support.program import program
-from support.tools import cmake_program, executable, nvcc_program, run
+from support.tools import cmake_program, executable, nvcc_program, run, tool
 
 pytestmark = [pytest.mark.build, pytest.mark.full]
 
@@ -54,18 +59,30 @@ class Package:
             (folder / f"{name}.cu").write_text(fatbin.marked_source(name))
 
     def declare(self, code, ninja=True, arguments="", release=NEWEST):
-        self.python = python_package.torch_python(release)
+        self.python, self.release = python_package.torch_python(release), release
         text = SETUP.format(code=code, ninja=ninja, arguments=arguments)
         (self.folder / "setup.py").write_text(text)
 
     def run(self, *arguments, gpus="8.0 9.0", **env):
-        env = python_package.build_environment(self.site, TORCH_CUDA_ARCH_LIST=gpus) | env
+        own = {"TORCH_CUDA_ARCH_LIST": gpus, "CCACHE_DIR": str(self.folder / "ccache")}
+        env = python_package.build_environment(self.site, self.release, **own) | env
         return run(self.python, "setup.py", *arguments, cwd=self.folder, env=env)
 
     def build(self, *arguments, **options):
         result = self.run("build_ext", "--inplace", *arguments, **options)
         assert result.status == 0, result.out + result.err
         return set(re.findall(r" -c \S*?(\w+\.cu) ", result.out + result.err))
+
+
+def path_without_ccache(first):
+    folders = locate.search_path().split(os.pathsep)
+    if shutil.which("ccache", path=os.defpath):
+        pytest.skip("the system has a ccache, which PyTorch prefers")
+    return os.pathsep.join([str(first), *(f for f in folders if not Path(f, "ccache").exists())])
+
+
+def path_with_ccache():
+    return f"{tool('ccache').parent}:{locate.search_path()}"
 
 
 @pytest.fixture
@@ -185,7 +202,168 @@ def test_the_build_ext_of_pytorch_cannot_ignore_the_declarations(package):
 
 @both_ways
 def test_an_sccache_that_is_merely_on_the_path_is_not_used(package, ninja):
-    executable(package.folder / "bin/sccache", "exit 1")
     package.declare(KERNELS, ninja)
-    package.build(PATH=f"{package.folder / 'bin'}:{locate.search_path()}")
+    # Only nvcc is kept from it.
+    executable(package.folder / "bin/sccache", 'case "$1" in *nvcc) exit 1;; esac; exec "$@"')
+    result = package.run("build_ext", "--inplace", PATH=path_without_ccache(package.folder / "bin"))
+    result.warns("the sccache on the path is not put before nvcc")
     assert fatbin.images(package.library) == ["8.0", "9.0a"]
+
+
+BY_ARCHITECTURE = """
+__global__ void fill(int* out) {{
+#if __CUDA_ARCH__ == 800
+  *out = {};
+#elif __CUDA_ARCH__ == 900
+  *out = {};
+#endif
+}}
+"""
+
+
+def cache_hits(package):
+    env = {"CCACHE_DIR": str(package.folder / "ccache")}
+    lines = run(tool("ccache"), "--print-stats", env=env).ok().out.splitlines()
+    counts = dict(map(str.split, lines))
+    return int(counts["direct_cache_hit"]) + int(counts["preprocessed_cache_hit"])
+
+
+@pytest.mark.parametrize(
+    ("release", "ninja", "keywords"),
+    [
+        (NEWEST, True, ""),
+        (NEWEST, False, ""),
+        (NEWEST, True, "measured=True"),
+        (python_builds.OLDEST_TORCH, True, ""),
+    ],
+)
+def test_ccache_hits_in_a_new_build_folder_and_is_never_stale(package, release, ninja, keywords):
+    package.declare(
+        f'ops.sources = ["generic.cu"]\ntarget(ops, {keywords})', ninja, release=release
+    )
+    env = {"PATH": path_with_ccache(), "CCACHE_SLOPPINESS": "include_file_mtime,include_file_ctime"}
+    if release != NEWEST:
+        env["PYTORCH_NVCC"] = f"ccache {nvcc_program(python_builds.TORCH_RELEASES[release])}"
+
+    def images(*values, folder="temp"):
+        (package.folder / "generic.cu").write_text(BY_ARCHITECTURE.format(*values))
+        package.build("--force", "--build-temp", folder, **env)
+        return dict(fatbin.payloads(package.library.read_bytes()))
+
+    first = images(1, 1)
+    assert images(1, 1, folder="other" if ninja and not keywords else "temp") == first
+    assert cache_hits(package) == 1
+    # Whichever pass ccache looks at, one of these edits is to the other.
+    for values, edited in (((2, 1), "8.0"), ((1, 2), "9.0")):
+        assert [label for label, code in images(*values).items() if code != first[label]] == [
+            edited
+        ]
+
+
+def test_measured_keeps_the_sccache_of_pytorch(package):
+    log = package.folder / "log"
+    executable(package.folder / "bin/sccache", f'echo "$1" >>{log}; exec "$@"')
+    package.declare(
+        'target(ops, measured=True)\nkernel(ops, "k", sources="generic.cu", archs="8.0+PTX")'
+    )
+    result = package.run("build_ext", "--inplace", PATH=path_without_ccache(package.folder / "bin"))
+    assert result.status == 0, result.out + result.err
+    assert re.search(r"smfit compile .* sccache \S*nvcc ", result.out)
+    assert re.search("nvcc|cicc", log.read_text())
+    # The plan knows of it, and gives each cubin a pass.
+    assert "compute_90,code=sm_90" in result.out
+
+
+WRAPS = """
+import threading
+
+class BuildExtension(BuildExtension):
+    def build_extension(self, extension):
+        earlier, thread = self.compiler.compile, threading.get_ident()
+
+        def compile(sources, **options):
+            assert threading.get_ident() == thread
+            {}
+
+        self.compiler.compile = compile
+        super().build_extension(extension)
+"""
+
+
+def test_a_subclass_may_wrap_the_compiles_but_not_bypass_the_plan(package):
+    add_flag = 'options["extra_postargs"]["nvcc"].append("-DWRAPPED")'
+    package.declare(KERNELS + WRAPS.format(f"{add_flag}; return earlier(sources, **options)"))
+    result = package.run("build_ext", "--inplace")
+    assert (result.status, result.out.count("-DWRAPPED")) == (0, 2), result.out + result.err
+    assert fatbin.images(package.library) == ["8.0", "9.0a"]
+
+    Workshop(package.folder).compile("dep", "8.0")
+    package.declare(KERNELS + WRAPS.format('return ["dep.o"]'))
+    package.run("build_ext").fails("without the plan's flags")
+
+
+def test_an_extension_with_no_kernel_left_says_so_at_its_import(package):
+    code = 'kernel(ops, "hopper", sources=["host.cpp", "hopper.cu"], archs="9.0a")'
+    package.declare(code, arguments='extra_link_args=["-lonly_where_hopper_is_built"]')
+    package.build(gpus="8.0")
+    code = "import ctypes; ctypes.CDLL('pkg/_C.so'); import pkg._C"
+    run(package.python, "-c", code, cwd=package.folder).fails("ImportError: pkg._C has no kernel")
+
+
+def compiles_in(text):
+    """The words of each compile by nvcc, without the quotes that a log may add."""
+    lines = re.findall(r"\S*/nvcc .* -c .*", text)
+    return sorted(re.sub(r"['\"\\]", "", line).split() for line in lines)
+
+
+@both_ways
+@pytest.mark.parametrize("release", [python_builds.OLDEST_TORCH, NEWEST])
+def test_planning_records_the_commands_of_the_build_and_builds_nothing(package, release, ninja):
+    plain = 'extensions += [CUDAExtension("pkg.plain", ["hopper.cu"])]\ntarget(ops, rdc=True)'
+    package.declare(plain + KERNELS, ninja, release=release)
+    assert package.run("smfit_plan").status == 0
+    assert not [path for path in package.folder.rglob("*") if path.suffix in (".o", ".so")]
+    entries = json.loads((package.folder / "build/compile_commands.json").read_text())
+    files = [Path(entry["file"]).name for entry in entries]
+    assert files == ["generic.cu", "hopper.cu", "hopper.cu", "host.cpp"]
+    plan = (package.folder / "build/smfit-plan.json").read_text()
+
+    built = package.run("build_ext")
+    assert built.status == 0, built.out + built.err
+    commands = [entry.get("command") or shlex.join(entry["arguments"]) for entry in entries]
+    assert len(compiles_in("\n".join(commands))) == 3
+    assert compiles_in("\n".join(commands)) == compiles_in(built.out + built.err)
+    assert (package.folder / "build/smfit-plan.json").read_text() == plan
+
+
+def test_a_port_is_compared_with_the_setup_py_before_it(package):
+    (commands,) = docs.run_by("test_a_port_is_compared_with_the_setup_py_before_it")
+    before, after, compare = commands.splitlines()
+    package.declare(
+        'ops.sources += ["hopper.cu", "generic.cu"]\n'
+        "from torch.utils.cpp_extension import BuildExtension"
+    )
+    assert package.run(*shlex.split(before, comments=True)[2:]).status == 0
+    assert not (package.folder / "before/smfit-plan.json").exists()
+    for archs, status in (("any", 0), ("9.0a", 1)):
+        package.declare(
+            f'ops.sources += ["generic.cu"]\nkernel(ops, "k", sources="hopper.cu", archs="{archs}")'
+        )
+        assert package.run(*shlex.split(after, comments=True)[2:]).status == 0
+        result = run(program(), *compare.split()[1:], cwd=package.folder)
+        assert result.status == status, result.out + result.err
+    assert "GPUs lose code: 8.0 " in result.out
+
+
+def test_planning_refuses_what_it_cannot_do(package):
+    package.declare(KERNELS)
+    package.run("smfit_plan", "bdist_wheel").fails("without other commands")
+    assert package.run("smfit_plan").status == 0
+    # A plan that fails leaves no earlier one to be compared.
+    assert "Traceback" not in package.run("smfit_plan", gpus="9.0.a").fails("Did you mean").err
+    assert not list(package.folder.glob("build/*.json"))
+    package.declare(
+        "from setuptools.command.build_ext import build_ext\n"
+        "BuildExtension.with_options = lambda **_: build_ext"
+    )
+    package.run("smfit_plan").fails("derives from PyTorch's BuildExtension")

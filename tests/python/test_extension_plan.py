@@ -1,7 +1,6 @@
-"""What a setup.py's declarations turn into. It needs no PyTorch, and compiles nothing."""
+"""What a setup.py's declarations turn into. It runs in the oldest Python, without PyTorch."""
 
 import json
-import sys
 
 import pytest
 
@@ -29,7 +28,7 @@ def extension(name, *sources, **fields):
 """
 END = """
 try:
-    nvcc = _plan.Compiler([sys.argv[1]], "the test", takes_launcher=True)
+    nvcc = _plan.Compiler([sys.argv[1]], "the test", uses_ninja=True)
     builds = _plan.make(extensions, nvcc, Path("temp"), Path("plan.json"))
 except smfit.Error as error:
     sys.exit(str(error))
@@ -60,7 +59,13 @@ class Setup:
     def __call__(self, code, gpus="8.0 9.0", **env):
         (self.folder / "setup.py").write_text(START + code + END)
         env = {"PYTHONPATH": str(self.site), "TORCH_CUDA_ARCH_LIST": gpus, **env}
-        return run(sys.executable, "setup.py", nvcc_program("13.0"), cwd=self.folder, env=env)
+        return run(
+            python_package.oldest_python(),
+            "setup.py",
+            nvcc_program("13.0"),
+            cwd=self.folder,
+            env=env,
+        )
 
     def builds(self, *arguments, **options):
         result = self(*arguments, **options)
@@ -123,10 +128,10 @@ assert ops.sources == ["host.cpp", "./a.cu", "b.cu"]
     assert (plan["name"], plan["header"].rpartition("/")[2]) == ("_C", "pkg_C.smfit.h")
 
 
-def test_an_extension_with_nothing_left_gets_an_empty_source(setup):
+def test_an_extension_with_nothing_left_gets_a_source_that_says_so(setup):
     code = 'kernel(extension("ops"), "hopper", sources=["a.cu"], archs="9.0a")'
     (source,) = setup.builds(code, "8.0")["ops"]["sources"]
-    assert (setup.folder / source).is_file()
+    assert "ops has no kernel for the GPUs" in (setup.folder / source).read_text()
     assert "a.cu" not in source
 
 
@@ -142,6 +147,12 @@ kernel(ops, "k", sources=["host.cpp"])
     assert flags["a.cu"][-4:] == flags["host.cpp"]
 
 
+def test_a_message_shows_paths_and_flags_as_they_were_written(setup):
+    setup('kernel(extension("ops"), "k", sources=["100%41.cu"])').fails("/100%41.cu")
+    flag = "-gencode=arch=compute_80,code=[sm_80]"
+    setup(f'kernel(extension("ops"), "k", sources=["a.cu"], options="{flag}")').fails(flag)
+
+
 @pytest.mark.parametrize(("gpus", "wanted"), [("", ["sm_86", "sm_90"]), ("8.0", ["sm_80"])])
 def test_architecture_flags_are_replaced_and_are_the_last_request(setup, gpus, wanted):
     flags = ["-O3", "-gencode", "arch=compute_86,code=sm_86", "-DA=b c;'d'"]
@@ -149,7 +160,7 @@ def test_architecture_flags_are_replaced_and_are_the_last_request(setup, gpus, w
     code = f'target(extension("ops", "a.cu", extra_compile_args={{"nvcc": {flags}}}))'
     build = setup.builds(code, gpus)["ops"]
     assert codes(build["flags"]["a.cu"]) == wanted
-    assert build["extra_compile_args"]["nvcc"] == ["-O3", "-DA=b c;'d'"]
+    assert build["extra_compile_args"]["nvcc"] == ["-O3", "-DA=b c;'d'", "-I../.."]
     assert "extra_compile_args" in setup.said
     assert "CMAKE" not in setup.said
 

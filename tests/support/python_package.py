@@ -1,5 +1,6 @@
 """The pip package without a wheel's build: links to the checkout, laid out as pip would."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -19,6 +20,12 @@ def stage(folder, cmake, program=None):
     if program:
         (package / "bin").mkdir()
         (package / "bin/smfit").symlink_to(program)
+    project = (ROOT / "pyproject.toml").read_text()
+    commands = re.search(r'"distutils.commands"\]\n(.*)', project)[1].replace('"', "")
+    metadata = folder / "smfit-0.dist-info"
+    metadata.mkdir()
+    (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: smfit\nVersion: 0\n")
+    (metadata / "entry_points.txt").write_text(f"[distutils.commands]\n{commands}\n")
     # On the path, CMake may be that package's launcher, which would import the module below.
     (folder / "where.cmake").write_text('message("${CMAKE_COMMAND}")\n')
     binary = Path(run(cmake, "-P", folder / "where.cmake").err.strip())
@@ -30,8 +37,12 @@ def torch_python(release):
     return python_builds.find_torch(release) or pytest.skip(f"PyTorch {release} is not installed")
 
 
-def build_environment(site, **more):
-    cuda_home = nvcc_program("13.0").resolve().parents[1]
+def oldest_python():
+    return python_builds.find_oldest_python() or pytest.skip("the oldest Python is not installed")
+
+
+def build_environment(site, release=python_builds.NEWEST_TORCH, **more):
+    cuda_home = nvcc_program(python_builds.TORCH_RELEASES[release]).resolve().parents[1]
     return {"PYTHONPATH": str(site), "CUDA_HOME": str(cuda_home), "MAX_JOBS": "2", **more}
 
 
