@@ -18,6 +18,7 @@ foreach(
     .clang-tidy
     .gersemirc
     .github
+    CHANGELOG.md
     CMakeLists.txt
     LICENSE
     README.md

@@ -124,5 +124,5 @@ def test_the_workflow_runs_every_cell():
 
 
 def test_actionlint():
-    result = run(tool("actionlint"), WORKFLOW)
+    result = run(tool("actionlint"), *WORKFLOW.parent.glob("*.yml"))
     assert (result.status, result.out) == (0, "")

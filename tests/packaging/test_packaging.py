@@ -10,7 +10,7 @@ import pytest
 
 from devtools import cpm, locate
 from support import docs, fatbin, linked
-from support.checkout import copy_checkout
+from support.checkout import commit_all, copy_checkout
 from support.project import OPENING, START, Project
 from support.tools import ROOT, cmake_program, run, strict
 
@@ -50,16 +50,13 @@ def made(cmake, tmp_path_factory):
     )
     shutil.rmtree(source)
 
-    made.repository = copy_checkout(folder / "repository")
-    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "all"], ["tag", "release"]):
-        run("git", *identity, *command, cwd=made.repository).ok()
+    made.repository = commit_all(copy_checkout(folder / "repository"))
     return made
 
 
 def taking(way, made):
     """The snippets of docs/installing.md, pointed at what was made here."""
-    git, archive, by_cpm, subdirectory, install = docs.run_by("test_every_way_in")
+    archive, git, by_cpm, subdirectory, install = docs.run_by("test_every_way_in")
     # As package managers do it: from a function, whose variables are lost.
     function = f'function(take)\nadd_subdirectory("{made.repository}" s EXCLUDE_FROM_ALL)\n'
 
@@ -173,9 +170,8 @@ def test_the_program_is_installed(tmp_path):
     # Unoptimized, which halves the compile.
     env = {"HOME": str(tmp_path), "CMAKE_BUILD_TYPE": "None", "CMAKE_GENERATOR": locate.generator()}
     env["PATH"] = f"{cmake.parent}:{locate.search_path()}"
-    run(
-        "bash", "-ec", "".join(docs.run_by("test_the_program_is_installed")), cwd=source, env=env
-    ).ok()
+    (commands,) = docs.run_by("test_the_program_is_installed")
+    run("bash", "-ec", f"{commands}cmake --build build --target package", cwd=source, env=env).ok()
     with tarfile.open(source / f"build/smfit-{VERSION}-Linux.tar.gz") as archive:
         assert f"smfit-{VERSION}-Linux/bin/smfit" in archive.getnames()
     shutil.rmtree(source)

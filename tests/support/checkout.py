@@ -2,7 +2,7 @@
 
 import shutil
 
-from support.tools import ROOT
+from support.tools import ROOT, run
 
 
 def _ignored(folder, names):
@@ -14,3 +14,11 @@ def _ignored(folder, names):
 
 def copy_checkout(to):
     return shutil.copytree(ROOT, to, ignore=_ignored)
+
+
+def commit_all(folder):
+    """Makes the folder a repository, whose one commit has the tag `release`."""
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "all"], ["tag", "release"]):
+        run("git", *identity, *command, cwd=folder).ok()
+    return folder

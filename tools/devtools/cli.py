@@ -22,6 +22,7 @@ from devtools import (
     nvml,
     platforms,
     python_builds,
+    releasing,
     results,
     sccache,
 )
@@ -82,6 +83,7 @@ def _install_test_tools(*further: Callable[[], Path], quick: bool = False) -> No
             mpi.provide_mpich,
             nvml.provide,
             platforms.clang,
+            python_builds.oldest_python,
         ]
     for step in steps:
         try:
@@ -119,7 +121,7 @@ def full(arguments: list[str]) -> None:
         cpm.provide,
         libraries.fuzzing_compiler,
         sccache.provide_sandbox,
-        python_builds.auditwheel,
+        releasing.provide_tools,
         partial(install.nvcc, matrix.TOOLKITS[-1]),
         *(partial(python_builds.torch, release) for release in python_builds.TORCH_RELEASES),
     )
@@ -176,6 +178,26 @@ def _build_cells(cells: list[matrix.Cell]) -> None:
     _run(python, "-m", "pytest", "-v", "-m", "", *tests)
 
 
+def make_release(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(prog="./dev release", description=COMMANDS["release"][1])
+    parser.add_argument("--tag", help="stop unless this is v<version>")
+    version = releasing.version_to_release(locate.ROOT, parser.parse_args(arguments).tag)
+    python = _test_python()
+    releasing.provide_tools()
+    python_builds.oldest_python()
+    install.program("ninja")
+    for cmake in ("oldest", "newest"):
+        install.cmake(cmake)
+    for toolkit in ("12.9", "13.0"):
+        install.nvcc(toolkit)
+    folder = locate.ROOT / "dist"
+    files = releasing.make(locate.ROOT, version, folder)
+    tests = locate.ROOT / "tests/packaging/test_release.py"
+    _run(python, "-m", "pytest", "-m", "full", tests, RELEASE_FOLDER=str(folder))
+    for path in files:
+        print(f"{releasing.digest(path)}  {path.relative_to(locate.ROOT)}")
+
+
 def bench(arguments: list[str]) -> None:
     scripts = {path.stem: path for path in sorted(locate.ROOT.glob("benchmarks/[a-z]*.py"))}
     names = list(scripts)
@@ -214,6 +236,7 @@ COMMANDS: dict[str, tuple[Callable[[list[str]], None], str]] = {
         build_matrix,
         "build and test with the other toolkits, CMake releases and generators",
     ),
+    "release": (make_release, "make and test the source archive, sdist and wheel, in dist/"),
     "bench": (bench, "run all benchmarks, or the one that is named"),
     "format": (reformat, "reformat the CMake, C++ and Python files"),
 }
@@ -223,7 +246,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev", description="Missing tools go into .dev/.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, (_, purpose) in COMMANDS.items():
-        own_help = name in ("matrix", "bench")
+        own_help = name in ("matrix", "release", "bench")
         commands.add_parser(
             name, help=purpose, description=purpose, allow_abbrev=False, add_help=not own_help
         )
@@ -232,7 +255,7 @@ def main() -> int:
         COMMANDS[known.command][0](rest)
     except UsageError as error:
         parser.error(str(error))
-    except install.InstallError as error:
+    except (install.InstallError, releasing.ReleaseError) as error:
         print(f"dev: {error}", file=sys.stderr)
         return 1
     except subprocess.CalledProcessError as error:

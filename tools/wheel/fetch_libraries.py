@@ -12,7 +12,7 @@ import rattler
 
 
 async def fetch(folder: Path) -> None:
-    platform = rattler.Subdir.current()
+    platform = rattler.Platform.current()
     pins = Path(__file__).with_name(f"libraries-{platform}.txt")
     if not pins.exists():
         raise LookupError(f"no packages are pinned for {platform}")
