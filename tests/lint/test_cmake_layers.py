@@ -81,7 +81,7 @@ def faults(files):
 
 def test_the_package_keeps_to_its_layers():
     paths = [path for layer in LAYERS for path in (PACKAGE / layer).glob("*.cmake")]
-    assert {path.name for path in PACKAGE.iterdir()} <= {*LAYERS, "ctest"}
+    assert {path.name for path in PACKAGE.iterdir()} <= {*LAYERS, "ctest", "steps"}
     assert len(paths) > len(LAYERS)
     assert faults({str(path.relative_to(PACKAGE)): path.read_text() for path in paths}) == []
 

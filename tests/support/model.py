@@ -57,6 +57,7 @@ class Request:
     """For entries that the toolkit has, spelled N, N+PTX or N-virtual."""
 
     def __init__(self, entries, supported, fold=()):
+        self.supported = supported
         self.cubins = {text.replace("+PTX", "") for text in entries if "virtual" not in text}
         ptx = {text.replace("+PTX", "-virtual") for text in entries} - self.cubins
         self.later = {number(text) for text in ptx if not re.search(r"\d[af]", text)}
@@ -105,20 +106,54 @@ def _for_gpus(entries, gpus, ptx_only, switches):
     return images
 
 
+def _needs_suffix(entries, gpu):
+    suffixes = [entry.suffix for entry in entries if entry.written_for(gpu)]
+    return bool(suffixes) and all(suffixes)
+
+
+def _pass(image):
+    return image.rpartition("(")[2].rstrip(")").removesuffix("-virtual")
+
+
+def _pass_for_any(entries, request, images, gpu):
+    if not _needs_suffix(entries, gpu):
+        return gpu
+    claimed = {g for g in request.supported for e in entries if not e.ptx and e.written_for(g)}
+    free = [g for g in request.supported if g < gpu and g not in claimed]
+    existing = [g for g in free if dotted(g) in map(_pass, images)]
+    majors = {g // 10 for g in request.supported if _needs_suffix(entries, g)}
+    new = [g for g in free if present(g) not in TEGRA and g // 10 not in majors]
+    return max(existing or new or [gpu])
+
+
 def _from_the_request(entries, request, images, covered, switches):
     """What the word any adds to the images of the numbers."""
+
+    def refused(image):
+        return _pass(image)[-1].isdigit() and _needs_suffix(entries, number(_pass(image)))
+
     if entries:
-        rest = {g for g in request.named - covered if not any(e.written_for(g) for e in entries)}
-        images = images | {loaded(request.images, gpu) for gpu in rest}
-        gaps = request.reached - covered - covered_by(images, request.reached)
-        images |= {loaded(request.images, gpu) for gpu in gaps}
+        images = set(images)
+        for gpu in request.named - covered:
+            if not any(entry.written_for(gpu) for entry in entries):
+                image = loaded(request.images, gpu)
+                images.add(dotted(gpu) if refused(image) else image)
         later = {g for g in request.later if not any(e.ptx and e.written_for(g) for e in entries)}
-        images |= {f"{dotted(gpu)}-virtual" for gpu in later}
+        ptx = {f"{dotted(_pass_for_any(entries, request, images, g))}-virtual" for g in later}
+        for gpu in sorted(request.reached - covered - covered_by(images, request.reached)):
+            image = loaded(request.images, gpu)
+            if not refused(image):
+                images.add(image)
+            elif not covered_by(images | ptx, [gpu]):
+                source = _pass_for_any(entries, request, images, number(image))
+                images.add(f"{dotted(gpu)}({dotted(source)})")
+        images |= ptx
     else:
         needed = (request.named | request.reached) - covered
         images = {i for i in request.images if "virtual" in i or covered_by([i], needed)}
     if "KEEP_PTX" in switches and images and not any(re.search(r"\d-v", i) for i in images):
-        images.add(f"{dotted(max(number(i.rpartition('(')[2]) for i in images))}-virtual")
+        highest = max(number(_pass(image)) for image in images)
+        images.add(f"{dotted(_pass_for_any(entries, request, images, highest))}-virtual")
     return images
 
 

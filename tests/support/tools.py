@@ -16,6 +16,8 @@ from support import records
 
 ROOT = locate.ROOT
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+# Each build folder would compile the program. A test of that default sets the variable.
+NO_AUTO_VERIFY = {"SMFIT_AUTO_VERIFY": "OFF"}
 # A third of a small file's compile goes to <cmath>'s special functions, which no test calls.
 QUICK_NVCC = {"NVCC_PREPEND_FLAGS": "-D_GLIBCXX_BITS_SPECFUN_H"}
 # As compilers and CMake word it. The word alone could be part of a path.
@@ -100,7 +102,7 @@ def run(*command, env=None, cwd=None):
     clean = {key: text for key, text in locate.environment().items() if not SETTINGS.match(key)}
     done = subprocess.run(
         command,
-        env=clean | (env or {}),
+        env=clean | NO_AUTO_VERIFY | (env or {}),
         cwd=cwd,
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -77,6 +77,14 @@ function(_smfit_passes out images)
   set(${out} "${sources}" PARENT_SCOPE)
 endfunction()
 
+# Gives the number of the highest pass of some images, without its suffix.
+function(_smfit_highest_pass out images)
+  _smfit_passes(passes "${images}")
+  _smfit_sort_images(passes "${passes}")
+  string(REGEX MATCH "([0-9.]+)[af]?$" highest "${passes}")
+  set(${out} ${CMAKE_MATCH_1} PARENT_SCOPE)
+endfunction()
+
 # Sorted images as entries: a cubin and its PTX become one N+PTX.
 function(_smfit_join_ptx out images)
   foreach(image IN LISTS images)

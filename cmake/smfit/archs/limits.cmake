@@ -113,7 +113,7 @@ function(
     set(candidates "${images}")
     list(FILTER candidates EXCLUDE REGEX "-virtual")
   else()
-    _smfit_ptx_candidates(candidates ${toolkit} ${archs} "${images}" ${gpus})
+    _smfit_ptx_candidates(candidates ${request} ${archs} "${images}" ${gpus})
   endif()
   _smfit_most_specific_first(candidates "${candidates}")
   foreach(candidate IN LISTS candidates)
@@ -130,11 +130,12 @@ endfunction()
 function(
   _smfit_ptx_candidates
   out
-  toolkit
+  request
   archs
   images
   gpus
 )
+  _smfit_get(${request} toolkit)
   _smfit_get(${archs} any entries)
   _smfit_plain_ptx(portable "${entries}")
   _smfit_toolkit_spelling(candidates ${toolkit} "${portable}")
@@ -147,6 +148,7 @@ function(
     endif()
     if(any)
       string(REGEX REPLACE "[af]" "" plain ${pass})
+      _smfit_pass_for_any(plain ${request} "${entries}" "${images}" ${plain})
       list(APPEND candidates ${plain}-virtual)
     endif()
   endforeach()

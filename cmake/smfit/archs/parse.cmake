@@ -29,6 +29,12 @@ function(_smfit_read_words out out_problem text)
   _smfit_split_words(words problem "${text}")
   set(${out_problem} "${problem}" PARENT_SCOPE)
 
+  # The word cubins takes the PTX from the bare numbers of its list.
+  if("cubins" IN_LIST words)
+    list(REMOVE_ITEM words cubins)
+    list(TRANSFORM words APPEND "-real" REGEX "^([2-9][0-9]|[0-9][0-9][0-9])[af]?$")
+  endif()
+
   set(entries "")
   foreach(word IN LISTS words)
     get_property(_smfit_memo GLOBAL PROPERTY "_smfit.word.${word}")

@@ -80,6 +80,7 @@ function(_smfit_copy_request out request copy)
     ptx_only
     reached
     ptx_reached
+    allowed
     no_ptx
     folded
     unfolded

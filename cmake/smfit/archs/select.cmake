@@ -45,7 +45,7 @@ function(
     endif()
   endif()
   if(any AND "KEEP_PTX" IN_LIST switches)
-    _smfit_add_highest_ptx(images "${images}")
+    _smfit_add_highest_ptx(images ${request} "${entries}" "${images}")
   endif()
   if(switches MATCHES "MIN([0-9.]+)")
     _smfit_raise_to_min(images allowed ${request} "${images}" ${CMAKE_MATCH_1})

@@ -18,15 +18,7 @@ function(_smfit_observe_compilation target)
   endforeach()
 
   _smfit_target_property(compiler_launcher ${target} CUDA_COMPILER_LAUNCHER)
-  get_target_property(folder ${target} BINARY_DIR)
-  _smfit_target_property(compile_rule ${target} RULE_LAUNCH_COMPILE)
-  if(compile_rule STREQUAL "")
-    get_directory_property(compile_rule DIRECTORY "${folder}" RULE_LAUNCH_COMPILE)
-  endif()
-  if(compile_rule STREQUAL "")
-    get_property(compile_rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
-    _smfit_default_to_empty(compile_rule)
-  endif()
+  _smfit_rule_launcher(compile_rule ${target} RULE_LAUNCH_COMPILE)
   _smfit_get(_smfit.target.${target} request)
   _smfit_abilities_under(abilities ${request} "${compiler_launcher};${compile_rule}")
   _smfit_put(
@@ -50,9 +42,17 @@ function(_smfit_abilities_by_settings out request)
   set(${out} ${abilities} PARENT_SCOPE)
 endfunction()
 
-# Looks in <launcher>, in the rule for all compiles, and in the compiler's own command.
 function(_smfit_abilities_under out request launcher)
   _smfit_get(${request} toolkit)
+  _smfit_get(${toolkit} compiler)
+  _smfit_words_of_compile(words ${toolkit} "${launcher}")
+  _smfit_abilities(abilities ${compiler} "${words}")
+  set(${out} ${abilities} PARENT_SCOPE)
+endfunction()
+
+# Gives <launcher>, the rule for all compiles and the compiler's own command as one text, in which
+# each link is followed.
+function(_smfit_words_of_compile out toolkit launcher)
   _smfit_get(_smfit.nvcc.${toolkit} command)
   get_property(_smfit_rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   set(words "")
@@ -62,9 +62,68 @@ function(_smfit_abilities_under out request launcher)
     endif()
     string(APPEND words " ${word} ")
   endforeach()
-  _smfit_get(${toolkit} compiler)
-  _smfit_abilities(abilities ${compiler} "${words}")
-  set(${out} ${abilities} PARENT_SCOPE)
+  set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Finds out whether something may cache the target's objects. <obstacle> is a reason why the build
+# runs no launcher, or empty.
+function(_smfit_observe_launcher target obstacle)
+  set(record _smfit.target.${target})
+  _smfit_get(${record} request compiler_launcher compile_rule sharing_command)
+  _smfit_get(${request} toolkit)
+  _smfit_words_of_compile(words ${toolkit} "${compiler_launcher};${compile_rule}")
+  _smfit_target_property(cxx_launcher ${target} CXX_COMPILER_LAUNCHER)
+  if(NOT obstacle STREQUAL "")
+    return()
+  elseif(NOT "${compiler_launcher}${compile_rule}" STREQUAL "" OR words MATCHES "ccache(\\.exe)? ")
+    _smfit_set(${record} has_launcher 1)
+    if(sharing_command STREQUAL "")
+      _smfit_get(${toolkit} compiler)
+      _smfit_launcher_environment(launcher_environment ${compiler} "${words}")
+      _smfit_put(${record} launcher_environment)
+    endif()
+  elseif(cxx_launcher STREQUAL "" AND sharing_command STREQUAL "")
+    return()
+  endif()
+
+  _smfit_targets_with_forwarded_includes(forwarded)
+  if(target IN_LIST forwarded)
+    return()
+  endif()
+  # Ninja compiles in the top build folder, and Make in the target's.
+  _smfit_get(${record} folder binary_dir)
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    set(binary_dir "${CMAKE_BINARY_DIR}")
+  elseif(CMAKE_VERSION VERSION_LESS 3.25 AND NOT binary_dir STREQUAL CMAKE_BINARY_DIR)
+    # Older releases misread a relative path among the dependencies there, and always rebuild.
+    return()
+  endif()
+  file(RELATIVE_PATH relative_folder "${binary_dir}" "${folder}")
+  _smfit_target_property(include_directories ${target} INCLUDE_DIRECTORIES)
+  _smfit_put(${record} relative_folder include_directories)
+endfunction()
+
+# Gives the targets whose INCLUDE_DIRECTORIES another target takes by a generator expression. That one
+# may need the generated header, so its folder must stay in the property.
+function(_smfit_targets_with_forwarded_includes out)
+  get_property(known GLOBAL PROPERTY _smfit.project.forwarded_includes SET)
+  if(NOT known)
+    _smfit_set(_smfit.project forwarded_includes "")
+    _smfit_all_targets(all "${CMAKE_SOURCE_DIR}")
+    foreach(target IN LISTS all)
+      get_target_property(own ${target} INCLUDE_DIRECTORIES)
+      get_target_property(interface ${target} INTERFACE_INCLUDE_DIRECTORIES)
+      string(
+        REGEX MATCHALL "[^:<>,]+(::[^:<>,]+)*,INCLUDE_DIRECTORIES>"
+        names
+        "${own};${interface}"
+      )
+      _smfit_named_targets(forwarded "${names}")
+      _smfit_append(_smfit.project forwarded_includes "${forwarded}")
+    endforeach()
+  endif()
+  _smfit_field(forwarded _smfit.project forwarded_includes)
+  set(${out} "${forwarded}" PARENT_SCOPE)
 endfunction()
 
 # INTERPROCEDURAL_OPTIMIZATION means device LTO where it does to CMake: from 3.25, on a separable

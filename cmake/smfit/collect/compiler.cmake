@@ -1,7 +1,7 @@
 # Which compiler the build uses.
 #
 # record compiler
-#   chosen, chosen_origin, cuda_directory, <command>/<host_compiler>
+#   chosen, chosen_origin, for_language, cuda_directory, <command>/<host_compiler>
 
 function(_smfit_toolkit out)
   _smfit_find_compiler(command host_compiler origin)
@@ -21,7 +21,11 @@ function(_smfit_find_compiler out out_host_compiler out_origin)
   _smfit_compiler_setting(command CMAKE_CUDA_COMPILER)
   _smfit_compiler_setting(host_compiler CMAKE_CUDA_HOST_COMPILER)
   _smfit_value_of(cudacxx ENV{CUDACXX})
-  _smfit_get(_smfit.compiler chosen chosen_origin)
+  _smfit_get(_smfit.compiler chosen chosen_origin for_language)
+  set(found_nvcc "")
+  if(NOT command AND NOT for_language)
+    _smfit_nvcc_of_find_module(found_nvcc found_by)
+  endif()
   if(NOT chosen STREQUAL "")
     set(command "${chosen}")
     set(origin "${chosen_origin}")
@@ -38,6 +42,14 @@ function(_smfit_find_compiler out out_host_compiler out_origin)
     endif()
     if(NOT root STREQUAL "" AND (id STREQUAL "Clang" OR command MATCHES "clang[^/]*$"))
       list(APPEND command "--cuda-path=${root}")
+    endif()
+  elseif(NOT found_nvcc STREQUAL "")
+    set(command "${found_nvcc}")
+    set(origin ${found_by})
+    _smfit_value_of(host_compiler CUDA_HOST_COMPILER)
+    # For Visual Studio, FindCUDA puts a macro of the project file there.
+    if(NOT EXISTS "${host_compiler}")
+      set(host_compiler "")
     endif()
   elseif(NOT cudacxx STREQUAL "")
     set(origin "CUDACXX")
@@ -58,6 +70,29 @@ function(_smfit_find_compiler out out_host_compiler out_origin)
   set(${out} "${command}" PARENT_SCOPE)
   set(${out_host_compiler} "${host_compiler}" PARENT_SCOPE)
   set(${out_origin} "${origin}" PARENT_SCOPE)
+endfunction()
+
+# A project that does not enable the CUDA language runs the nvcc that FindCUDA or FindCUDAToolkit
+# has found, or is about to find. <out> is empty if there is none.
+function(_smfit_nvcc_of_find_module out out_variable)
+  set(${out} "" PARENT_SCOPE)
+  foreach(variable IN ITEMS CUDA_NVCC_EXECUTABLE CUDA_TOOLKIT_ROOT_DIR CUDAToolkit_NVCC_EXECUTABLE)
+    _smfit_value_of(nvcc ${variable})
+    if(nvcc)
+      if(variable MATCHES "_DIR$")
+        string(APPEND nvcc "/bin/nvcc")
+      endif()
+      set(${out} "${nvcc}" PARENT_SCOPE)
+      set(${out_variable} ${variable} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+# enable_language(CUDA) pays no heed to what the find modules have found, so neither does smfit from
+# here on.
+function(_smfit_expect_cuda_language)
+  _smfit_set(_smfit.compiler for_language 1)
 endfunction()
 
 # Makes <command> the compiler, ahead of all settings. <origin> is for messages.

@@ -1,7 +1,7 @@
 # Finds the input that says which GPUs the build is for, and makes the request from it.
 #
 # record inputs
-#   warned_of_torch, <gpus>/<key>
+#   warned_of_torch, handed_out.<source>, <gpus>/<key>
 
 # <gpus> is the command's own GPUS and <gpus_source> its name in messages. The other inputs are
 # read when it has no entries, or to <compare> them with it. <defaults> is DEFAULT_GPUS, or empty.
@@ -38,6 +38,17 @@ function(
   set(${out} ${_smfit_memo} PARENT_SCOPE)
 endfunction()
 
+# Reads the request for a command that hands it to the project.
+function(_smfit_hand_out_request out gpus gpus_source)
+  _smfit_read_request(request "${gpus}" "${gpus_source}" "" 0 "" 0)
+  if(gpus STREQUAL "")
+    _smfit_get(${request} source text)
+    string(REGEX REPLACE " through .*" "" source "${source}")
+    _smfit_set(_smfit.inputs "handed_out.${source}" "${text}")
+  endif()
+  set(${out} ${request} PARENT_SCOPE)
+endfunction()
+
 function(
   _smfit_request_for_entries
   out
@@ -49,8 +60,11 @@ function(
 )
   _smfit_toolkit(toolkit)
   _smfit_switch(skip SMFIT_SKIP_UNSUPPORTED 0)
+  if(entries MATCHES "generation:Common")
+    _smfit_check_common("${text}" "${source}")
+  endif()
   if("native" IN_LIST entries)
-    _smfit_replace_native(entries source ${toolkit} "${entries}" "${source}")
+    _smfit_replace_native(entries source ${toolkit} "${entries}" "${text}" "${source}")
   endif()
   _smfit_make_request(
     request
@@ -126,7 +140,15 @@ function(
       set(source "${input_source}")
       _smfit_parse(entries "${text}" "${source}")
     else()
+      # A project that has asked for the request, and then names GPUS, has made them from it.
+      _smfit_field(handed_out _smfit.inputs "handed_out.${input_source}")
+      if(source MATCHES "^GPUS" AND NOT handed_out STREQUAL "" AND handed_out STREQUAL input_text)
+        break()
+      endif()
       _smfit_try_parse(losing problem "${input_text}")
+      if(NOT losing STREQUAL "" AND text MATCHES "[Cc][Uu][Bb][Ii][Nn][Ss]")
+        _smfit_try_parse(losing problem "cubins;${input_text}")
+      endif()
       if(NOT problem STREQUAL "" OR NOT (losing STREQUAL "" OR losing STREQUAL entries))
         _smfit_quote(quoted "${input_text}")
         set(line "${quoted} from ${input_source} is not used: ${source} comes first")
@@ -183,33 +205,12 @@ function(
     if(input STREQUAL "CMAKE_CUDA_FLAGS")
       _smfit_value_of(removed _SMFIT_REMOVED_CUDA_FLAGS)
       _smfit_find_arch_flags(text "${removed} ${text}")
+      _smfit_torch_guess(guess)
+      if(NOT guess STREQUAL "")
+        string(REPLACE "${guess}" "" text "${text}")
+      endif()
     endif()
   endif()
   set(${out} "${text}" PARENT_SCOPE)
   set(${out_source} "${source}" PARENT_SCOPE)
-endfunction()
-
-# Without a list, Torch writes flags for the GPUs that it detects. A project that clears them from
-# CMAKE_CUDA_FLAGS has dropped the only trace of that choice.
-function(_smfit_warn_if_torch_chose default)
-  _smfit_value_of(flags CUDA_NVCC_FLAGS)
-  _smfit_find_arch_flags(flags "${flags}")
-  if(flags STREQUAL "" AND NOT Torch_FOUND AND NOT TORCH_FOUND)
-    return()
-  endif()
-  list(JOIN default " " default)
-  set(problem "Torch is in use, but no input names a GPU, so the build is for ${default}.")
-  _smfit_try_parse(images unreadable "${flags}")
-  if(NOT images STREQUAL "")
-    _smfit_join_ptx(entries "${images}")
-    list(JOIN entries " " entries)
-    string(APPEND problem " Torch chose ${entries}, and its flags have left CMAKE_CUDA_FLAGS.")
-  endif()
-  _smfit_first_time(first _smfit.inputs warned_of_torch)
-  if(first)
-    _smfit_warn(
-      "${problem}"
-      "Set TORCH_CUDA_ARCH_LIST or SMFIT_GPUS (native is this machine's), or call smfit_target before the flags are cleared."
-    )
-  endif()
 endfunction()

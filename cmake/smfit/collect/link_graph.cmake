@@ -4,6 +4,7 @@
 #   type, imported, resolve, locations, named_files, interface_named_files, interface_options,
 #   lacks_cuda_language, hands_on_cuda, neighbours, last_pass
 #   links, interface_links, source_objects, uses, interface_uses  its edges
+#   link_rule, may_link_device_code
 #   link_images, interface_link_images  those in its link options
 #   separable, compiles_cuda, flag_images, architecture_images  where it is not smfit's
 

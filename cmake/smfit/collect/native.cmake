@@ -8,9 +8,14 @@ function(
   out_source
   toolkit
   entries
+  text
   source
 )
-  _smfit_native_fallback(fallback fallback_name "${entries}")
+  set(word native)
+  if("auto" IN_LIST entries)
+    set(word Auto)
+  endif()
+  _smfit_native_fallback(fallback fallback_name "${entries}" "${text}" "${source}")
   set(advice "Name the GPUs (-DSMFIT_GPUS=9.0), or set SMFIT_NATIVE_FALLBACK to a list.")
 
   _smfit_switch(again SMFIT_NATIVE_AGAIN 0)
@@ -24,7 +29,7 @@ function(
   if(CMAKE_CROSSCOMPILING)
     if(fallback STREQUAL "")
       _smfit_fail(
-        "${source} says native, but this is a cross build, which is not for this machine's GPUs."
+        "${source} says ${word}, but this is a cross build, which is not for this machine's GPUs."
         "${advice}"
       )
     endif()
@@ -33,15 +38,11 @@ function(
   elseif(gpus STREQUAL "" OR (gpus STREQUAL "none" AND fallback STREQUAL ""))
     _smfit_query_devices(gpus cause ${toolkit})
     if(gpus STREQUAL "none" AND fallback STREQUAL "")
-      _smfit_fail("${source} says native, but no GPU was found: ${cause}." "${advice}")
+      _smfit_fail("${source} says ${word}, but no GPU was found: ${cause}." "${advice}")
     endif()
     set(_SMFIT_NATIVE_GPUS "${gpus}" CACHE INTERNAL "The GPUs that native stands for")
   endif()
 
-  set(word native)
-  if("auto" IN_LIST entries)
-    set(word Auto)
-  endif()
   list(REMOVE_ITEM entries native auto)
   if(gpus STREQUAL "none")
     _smfit_tell_once("${source} says ${word} and ${reason}, so ${fallback_name} is used")
@@ -55,14 +56,25 @@ function(
   set(${out_source} "${source}" PARENT_SCOPE)
 endfunction()
 
-# The entries that stand for native where there is no GPU. Auto has PyTorch's own, Common.
-function(_smfit_native_fallback out out_name entries)
+# Gives the entries that stand for native where there is no GPU. In PyTorch's list, Auto has
+# PyTorch's own fallback, Common.
+function(
+  _smfit_native_fallback
+  out
+  out_name
+  entries
+  typed
+  source
+)
+  _smfit_is_torch_list(is_torch "${typed}" "${source}")
   set(name SMFIT_NATIVE_FALLBACK)
   _smfit_value_of(text ${name})
   _smfit_parse(fallback "${text}" ${name})
   if("native" IN_LIST fallback)
     _smfit_fail("SMFIT_NATIVE_FALLBACK cannot be native." "Name GPUs, or use all-major.")
-  elseif(fallback STREQUAL "" AND "auto" IN_LIST entries)
+  elseif(fallback MATCHES "generation:Common")
+    _smfit_check_common("${text}" ${name})
+  elseif(fallback STREQUAL "" AND "auto" IN_LIST entries AND is_torch)
     set(name Common)
     set(fallback generation:Common)
   endif()

@@ -1,7 +1,7 @@
 # Which smfit program a build uses. One that it has to compile is the record _smfit.program.
 #
 # record program
-#   options, path
+#   options, path, installed
 
 # <out> is its path. Where none can be had it is empty, and <out_reason> says why.
 function(_smfit_find_program out out_reason)
@@ -13,6 +13,9 @@ function(_smfit_find_program out out_reason)
   get_filename_component(package "${root}/../.." ABSOLUTE)
   if(given STREQUAL "" AND EXISTS "${package}/py.typed" AND EXISTS "${package}/bin/smfit")
     set(given "${package}/bin/smfit")
+  endif()
+  if(given STREQUAL "" AND NOT DEFINED CMAKE_SCRIPT_MODE_FILE)
+    _smfit_installed_program(given)
   endif()
   if(NOT given STREQUAL "")
     get_filename_component(path "${given}" ABSOLUTE BASE_DIR "${CMAKE_BINARY_DIR}")
@@ -51,6 +54,31 @@ function(_smfit_find_program out out_reason)
   endif()
   _smfit_put(_smfit.program path options)
   set(${out} "${path}" PARENT_SCOPE)
+endfunction()
+
+# Gives the smfit on the path if it is of this version, and otherwise nothing.
+function(_smfit_installed_program out)
+  get_property(_smfit_memo GLOBAL PROPERTY _smfit.program.installed)
+  if(NOT DEFINED _smfit_memo)
+    get_property(version GLOBAL PROPERTY _smfit.version)
+    set(_smfit_memo "")
+    find_program(_SMFIT_ON_PATH smfit PATHS ENV PATH NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+    if(_SMFIT_ON_PATH)
+      execute_process(
+        COMMAND "${_SMFIT_ON_PATH}" --version
+        OUTPUT_VARIABLE said
+        ERROR_QUIET
+        OUTPUT_STRIP_TRAILING_WHITESPACE
+        TIMEOUT 60
+      )
+      if(said STREQUAL "smfit ${version}")
+        set(_smfit_memo "${_SMFIT_ON_PATH}")
+      endif()
+    endif()
+    unset(_SMFIT_ON_PATH CACHE)
+    set_property(GLOBAL PROPERTY _smfit.program.installed "${_smfit_memo}")
+  endif()
+  set(${out} "${_smfit_memo}" PARENT_SCOPE)
 endfunction()
 
 function(_smfit_compiler_for_host out)

@@ -5,6 +5,7 @@
 #   linkers  all that may link them
 #   option_holders  the targets whose interface has options of nvcc's
 #   limited_targets, memory, cores, generator, pools_in_variable  for JOB_MEMORY
+#   forwarded_includes, runs_sh_launchers
 #   toolkit, for_windows, resolved_archives, finished, directories, edits, plan_file
 
 function(_smfit_collect out)
@@ -20,9 +21,14 @@ function(_smfit_collect out)
   _smfit_get(${request} toolkit)
   _smfit_put(${project} toolkit)
   _smfit_value_of(for_windows WIN32)
-  _smfit_put(${project} for_windows)
+  set(runs_sh_launchers 0)
+  if(CMAKE_HOST_UNIX AND CMAKE_GENERATOR MATCHES "Ninja|Makefiles")
+    set(runs_sh_launchers 1)
+  endif()
+  _smfit_put(${project} for_windows runs_sh_launchers)
   _smfit_collect_flag_recipients(${project})
   _smfit_collect_link_graph(${project})
+  _smfit_collect_link_rules(${project})
   _smfit_collect_machine(${project})
   set(${out} ${project} PARENT_SCOPE)
 endfunction()
@@ -42,6 +48,7 @@ function(_smfit_observe_target target)
     set(obstacle "the generator ${CMAKE_GENERATOR} runs no compiler launcher")
   endif()
   _smfit_observe_measured(${target} "${obstacle}")
+  _smfit_observe_launcher(${target} "${obstacle}")
   _smfit_observe_ipo(${target})
   _smfit_observe_device_runtime(${target})
   get_target_property(unity_build ${target} UNITY_BUILD)

@@ -8,6 +8,8 @@
 #   owners.<path>, shared  the kernels that have a file, and the files that several have
 #   has_other_sources, empty_source, source_entries, generated, unconfirmed, unity_build,
 #   directory.<path>, list_file.<path>, mention.<path>, spellings.<path>, typed.<path>
+#   relative_folder, include_directories
+#   rdc_files, allow_mixed_link, large, launcher_environment, has_launcher, wants_verify, auto_verify, program_obstacle
 #   rdc, wants_rdc, has_rdc_kernel, lto, ipo, lto_configurations, no_device_runtime
 #   abilities, output, makes_objects, carry_plan, compiler_launcher, compile_rule
 #   drops_repeats, measured_file, sharing_command  for MEASURED
@@ -74,12 +76,14 @@ function(_smfit_declare_target target gpus min trim)
     ${trim}
   )
   _smfit_declare_target_for_request(${target} ${request})
+  _smfit_read_verify_settings(${target})
   _smfit_set(_smfit.target.${target} arguments "${gpus}/${min}/${trim}")
 endfunction()
 
 function(_smfit_declare_target_for_request target request)
   _smfit_switch(report SMFIT_REPORT 1)
   _smfit_switch(carry_plan SMFIT_CARRY_PLAN 1)
+  _smfit_switch(allow_mixed_link SMFIT_ALLOW_MIXED_LINK 0)
   _smfit_abilities_by_settings(abilities ${request})
   set(makes_objects 1)
   set(folder "${CMAKE_BINARY_DIR}/smfit-generated/${target}")
@@ -89,6 +93,7 @@ function(_smfit_declare_target_for_request target request)
     _smfit.target.${target}
     request
     carry_plan
+    allow_mixed_link
     abilities
     makes_objects
     name
@@ -199,6 +204,20 @@ function(_smfit_declare_python_module target file)
     _smfit_fail("${target} is given a second PYTHON_MODULE, after ${earlier}." "Keep one.")
   endif()
   _smfit_put(_smfit.target.${target} python_module)
+endfunction()
+
+function(_smfit_declare_large target call)
+  get_property(root GLOBAL PROPERTY _smfit.root)
+  if(DEFINED CMAKE_SCRIPT_MODE_FILE)
+    _smfit_fail(
+      "LARGE in ${call} is for CMake."
+      "Put -T${root}/cmake/smfit/emit/large.ld among the extension's extra_link_args."
+    )
+  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    _smfit_set(_smfit.target.${target} large 1)
+  else()
+    _smfit_note(_smfit.target.${target} not_large)
+  endif()
 endfunction()
 
 function(_smfit_hide_report target)

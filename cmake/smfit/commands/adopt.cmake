@@ -15,6 +15,8 @@ function(
   _smfit_observe_architectures(${target})
   _smfit_watch_directory(folder ${target})
   _smfit_prepare_target(${target})
+  _smfit_observe_link_step(${target})
+  _smfit_hook_verify_if_here(${target})
   if(NOT folder STREQUAL "")
     _smfit_defer_finish("${folder}")
   endif()
@@ -38,4 +40,12 @@ function(
     list(APPEND stripped _SMFIT_REMOVED_CUDA_FLAGS)
   endif()
   set(${out} "${stripped}" PARENT_SCOPE)
+endfunction()
+
+# Another directory that is still open adds the step at its end.
+function(_smfit_hook_verify_if_here target)
+  _smfit_get(_smfit.target.${target} binary_dir)
+  if(binary_dir STREQUAL CMAKE_CURRENT_BINARY_DIR)
+    _smfit_hook_verify(${target})
+  endif()
 endfunction()

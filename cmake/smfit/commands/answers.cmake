@@ -70,7 +70,11 @@ function(_smfit_check_answers_against_plan)
     endif()
     # A kernel that is left out for want of a source has its own warning.
     foreach(name IN LISTS kernels)
-      _smfit_get(_smfit.choice.${target}/final/${name} selection cause)
+      _smfit_get(_smfit.choice.${target}/final/${name} selection selection_alone cause)
+      # What a device link raises cannot be known earlier, and the report has a note of it.
+      if(NOT selection_alone STREQUAL "")
+        set(selection ${selection_alone})
+      endif()
       _smfit_get(${selection} images)
       if(NOT cause MATCHES "source")
         _smfit_revise_answer(

@@ -34,7 +34,7 @@ function(smfit_intersect out)
     )
   endif()
 
-  _smfit_read_request(request "${arg_GPUS}" "GPUS of smfit_intersect" "" 0 "" 0)
+  _smfit_hand_out_request(request "${arg_GPUS}" "GPUS of smfit_intersect")
   _smfit_abilities_by_settings(abilities ${request})
   _smfit_limit_request(request ${request} ${abilities} "")
   get_property(toolkit GLOBAL PROPERTY ${request}.toolkit)

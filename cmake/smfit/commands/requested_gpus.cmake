@@ -15,7 +15,7 @@ function(smfit_requested_gpus out)
     string(COMPARE NOTEQUAL "${arg_ENTRIES}" "" with_entries)
     _smfit_answer_request(request ${arg_TARGET} ${with_entries})
   else()
-    _smfit_read_request(request "" "" "" 0 "" 0)
+    _smfit_hand_out_request(request "" "")
   endif()
 
   get_property(toolkit GLOBAL PROPERTY ${request}.toolkit)

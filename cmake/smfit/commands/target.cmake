@@ -1,12 +1,12 @@
 # smfit_target(<target> [GPUS <entry>...] [DEFAULT_GPUS <entry>...] [MIN <capability> [TRIM]]
 #              [FOLD <gpu>...] [NAME <identifier>] [RDC] [LTO] [VERIFY] [JOB_MEMORY <size>]
-#              [MEASURED [<file>]] [PYTHON_MODULE <file>])
+#              [MEASURED [<file>]] [PYTHON_MODULE <file>] [LARGE])
 #
 # Hands a target's CUDA architectures to smfit, and fixes the GPUs that it is built for.
 # Reference: docs/commands.md
 
 function(_smfit_target_keywords out_switches out_values out_lists)
-  set(${out_switches} "TRIM;RDC;LTO;VERIFY" PARENT_SCOPE)
+  set(${out_switches} "TRIM;RDC;LTO;VERIFY;LARGE" PARENT_SCOPE)
   set(${out_values} "MIN;NAME;JOB_MEMORY;PYTHON_MODULE" PARENT_SCOPE)
   set(${out_lists} "GPUS;DEFAULT_GPUS;FOLD;MEASURED" PARENT_SCOPE)
 endfunction()
@@ -65,6 +65,9 @@ function(smfit_target target)
   if(DEFINED arg_PYTHON_MODULE)
     _smfit_declare_python_module(${target} "${arg_PYTHON_MODULE}")
   endif()
+  if(arg_LARGE)
+    _smfit_declare_large(${target} "${call}")
+  endif()
   if(arg_VERIFY)
     cmake_language(CALL ${start_verify} ${target})
   endif()
@@ -74,15 +77,9 @@ function(smfit_target target)
 endfunction()
 
 function(_smfit_start_verify target)
-  _smfit_get(_smfit.target.${target} verify)
-  if(verify STREQUAL "")
+  _smfit_get(_smfit.target.${target} wants_verify)
+  if(NOT wants_verify)
     _smfit_declare_verify(${target})
-    _smfit_get(_smfit.target.${target} verify)
-    _smfit_depend_on_program(${target} "${verify}")
-    # Another directory that is still open adds the step at its end.
-    _smfit_get(_smfit.target.${target} binary_dir)
-    if(binary_dir STREQUAL CMAKE_CURRENT_BINARY_DIR)
-      _smfit_hook_verify(${target})
-    endif()
+    _smfit_hook_verify_if_here(${target})
   endif()
 endfunction()

@@ -13,7 +13,7 @@ function(_smfit_write_carried_plan target)
   _smfit_target_json(json ${target})
   string(
     REGEX REPLACE
-      "\n *\"(header|nvcc|compiler|source|reason|required|archs|archs_left_out|serves)\": [^\n]*"
+      "\n *\"(header|macro|nvcc|compiler|source|reason|required|archs|archs_left_out|serves)\": [^\n]*"
     ""
     json
     "${json}"
@@ -21,6 +21,7 @@ function(_smfit_write_carried_plan target)
   string(REGEX REPLACE ",\n *\"(notes|later)\": [^\n]*" "" json "${json}")
   string(REGEX REPLACE "\n *" "" json "\n${json}")
   _smfit_number_paths(json ${target} "{\"version\": 1, \"targets\": [${json}]}")
+  string(MD5 digest "${json}")
   _smfit_get(_smfit.project for_windows)
   if(for_windows)
     # As numbers, since MSVC limits the length of a string.

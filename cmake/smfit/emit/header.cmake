@@ -17,14 +17,10 @@ function(_smfit_write_header target)
     get_property(selection GLOBAL PROPERTY _smfit.choice.${target}/final/${kernel}.selection)
     get_property(images GLOBAL PROPERTY ${selection}.images)
     string(MAKE_C_IDENTIFIER "${kernel}" function)
-    string(TOUPPER "${function}" macro)
+    _smfit_kernel_macro(macro ${target} ${kernel})
     string(COMPARE NOTEQUAL "${images}" "" built)
     _smfit_arch_function(body ${toolkit} "${images}")
-    set_property(
-      GLOBAL
-      APPEND_STRING
-      PROPERTY _smfit.header.macros "#define ${prefix}_HAS_${macro} ${built}\n"
-    )
+    set_property(GLOBAL APPEND_STRING PROPERTY _smfit.header.macros "#define ${macro} ${built}\n")
     set_property(
       GLOBAL
       APPEND_STRING
@@ -53,6 +49,15 @@ SMFIT_FUNCTION bool ${function}(int major, int minor) {
     "${folder}/${name}.smfit.h"
     @ONLY
   )
+endfunction()
+
+# Gives the macro that says whether a kernel is built.
+function(_smfit_kernel_macro out target kernel)
+  get_property(name GLOBAL PROPERTY _smfit.target.${target}.name)
+  string(MAKE_C_IDENTIFIER "${name}" namespace)
+  string(MAKE_C_IDENTIFIER "${kernel}" function)
+  string(TOUPPER "SMFIT_${namespace}_HAS_${function}" macro)
+  set(${out} ${macro} PARENT_SCOPE)
 endfunction()
 
 # The parameters and body of <kernel>_arch. It tries the images in the driver's order.

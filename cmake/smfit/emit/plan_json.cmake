@@ -49,7 +49,7 @@ function(_smfit_make_target_json out target)
     _smfit_mask_gpus(gpus ${toolkit} ${mask})
     _smfit_json_array(${kind} "${gpus}")
   endforeach()
-  _smfit_select_for_others(selection ${request})
+  _smfit_get(_smfit.planned.${target} selection)
   _smfit_selection_json(others ${request} ${selection})
 
   get_property(names GLOBAL PROPERTY ${record}.kernels)
@@ -143,7 +143,7 @@ function(_smfit_compiled_json out target)
   set(json "")
   foreach(unit IN LISTS units)
     _smfit_get(${unit} kernels images)
-    if(kernels MATCHES ";")
+    if(kernels MATCHES ";" AND NOT images STREQUAL "")
       _smfit_json_field(files ${unit}.files)
       _smfit_json_array(images "${images}")
       string(
@@ -171,6 +171,7 @@ function(_smfit_kernel_json out target name request)
     set(built false)
     _smfit_json_string(reason "${left_out}")
   endif()
+  _smfit_kernel_macro(macro ${target} ${name})
   _smfit_json_field(sources ${kernel}.sources)
   _smfit_json_field(fallback_for ${kernel}.fallback_for)
   _smfit_archs_json(archs ${archs})
@@ -180,6 +181,7 @@ function(_smfit_kernel_json out target name request)
     "        {
           \"name\": \"${name}\",
           \"built\": ${built},
+          \"macro\": \"${macro}\",
           \"reason\": ${reason},
           \"required\": ${required},
           \"fallback_for\": ${fallback_for},

@@ -2,10 +2,20 @@
 # consumer's flags and needs none of its languages.
 #
 # record emitted
+#   old_links, old_link_flags.<target>
 #   program, hook.<target>
 
 # <target> is built after the program at <path>, if this build compiles that.
 function(_smfit_depend_on_program target path)
+  _smfit_wish_for_program(${target} "${path}")
+  _smfit_field(compiled _smfit.program path)
+  if(path STREQUAL compiled)
+    set_property(TARGET _smfit_program PROPERTY _SMFIT_NEEDED 1)
+  endif()
+endfunction()
+
+# This does the same, but the build goes on if the program does not compile.
+function(_smfit_wish_for_program target path)
   _smfit_field(compiled _smfit.program path)
   if(path STREQUAL compiled)
     _smfit_first_time(first _smfit.emitted program)
@@ -18,24 +28,15 @@ endfunction()
 
 function(_smfit_add_program_target path)
   get_property(root GLOBAL PROPERTY _smfit.root)
-  get_filename_component(folder "${path}" DIRECTORY)
   string(REGEX REPLACE "([[*?])" "[\\1]" pattern "${root}")
   file(GLOB_RECURSE sources "${pattern}/tools/smfit/*" "${pattern}/include/smfit/*")
   _smfit_get(_smfit.program options)
-  # An outer make's job server does not reach this one.
-  set(
-    cmake
-    "${CMAKE_COMMAND}"
-    -E
-    env
-    --unset=MAKEFLAGS
-    "${CMAKE_COMMAND}"
-  )
   add_custom_command(
     OUTPUT "${path}"
-    COMMAND ${cmake} -S "${root}/tools/smfit" -B "${folder}" ${options} --log-level=WARNING
-    COMMAND ${cmake} --build "${folder}" --parallel 4
-    COMMAND "${CMAKE_COMMAND}" -E touch_nocreate "${path}"
+    COMMAND
+      "${CMAKE_COMMAND}" "-DSOURCE=${root}/tools/smfit" "-DPROGRAM=${path}" "-DOPTIONS=${options}"
+      "-DNEEDED=$<TARGET_PROPERTY:_smfit_program,_SMFIT_NEEDED>" -P
+      "${root}/cmake/smfit/steps/build_program.cmake"
     DEPENDS ${sources}
     COMMENT "Building the smfit program"
     VERBATIM

@@ -19,8 +19,12 @@ the -gencode or -arch flag that comes from NVCC_APPEND_FLAGS, an options file or
 #endif
 #endif
 
-#if defined(SMFIT_PLANNED_CARRIER) && !defined(__CUDA_ARCH__) && \
-    (defined(__ELF__) || defined(_WIN32))
+#ifdef SMFIT_OLD_DEVICE_LINK
+#error smfit: this target was made under the old CMP0105, so its device link would get no GPU \
+architectures. Put cmake_policy(SET CMP0105 NEW) before its add_library or add_executable.
+#endif
+
+#if defined(SMFIT_PLANNED_CARRIER) && (defined(__ELF__) || defined(_WIN32))
 #include "smfit_carried_plan.h"
 #endif
 

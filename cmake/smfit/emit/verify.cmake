@@ -1,46 +1,52 @@
 # VERIFY: runs `smfit verify` on a target's file.
 
-# Only the target's own directory can add a step to its link. A failed step fails the link, which
-# Ninja then repeats, and whose file Make deletes.
+# Only the target's own directory can add a step to its link, and it may end before the plan is made.
+# So the step is a reference to a property, which stays empty where nothing is checked. A failed step
+# fails the link, which Ninja then repeats, and whose file Make deletes.
 function(_smfit_hook_verify target)
   _smfit_get(_smfit.target.${target} verify type)
   if(NOT verify STREQUAL "" AND NOT type STREQUAL "OBJECT_LIBRARY")
-    _smfit_take_verify_steps(steps ${target})
-    if(NOT steps STREQUAL "")
-      add_custom_command(TARGET ${target} POST_BUILD ${steps} VERBATIM)
+    _smfit_first_time(first _smfit.emitted hook.${target})
+    if(first)
+      add_custom_command(
+        TARGET ${target}
+        POST_BUILD
+        COMMAND "$<GENEX_EVAL:$<TARGET_PROPERTY:${target},_SMFIT_VERIFY>>"
+        VERBATIM
+        COMMAND_EXPAND_LISTS
+      )
     endif()
   endif()
 endfunction()
 
-# The checks that nothing runs yet, as arguments of add_custom_command.
-function(_smfit_take_verify_steps out target)
-  _smfit_get(_smfit.target.${target} verify folder)
-  set(steps "")
-  _smfit_first_time(first _smfit.emitted hook.${target})
-  if(first)
-    _smfit_verify_words(words ${target} "$<TARGET_PROPERTY:${target},_SMFIT_PLAN_ID>")
-    list(APPEND steps COMMAND ${words} --configuration=$<CONFIG>)
-    list(APPEND steps --inputs "${folder}/link-inputs-$<CONFIG>.txt")
-  endif()
-  set(${out} "${steps}" PARENT_SCOPE)
-endfunction()
-
 # The command, less its --inputs. A new <id> makes the build repeat it.
 function(_smfit_verify_words out target id)
-  _smfit_get(_smfit.target.${target} verify cuobjdump)
+  _smfit_get(_smfit.planned.${target} verify verify_is_unasked)
+  _smfit_get(_smfit.target.${target} cuobjdump)
   _smfit_get(_smfit.project plan_file)
   set(words "${verify}" verify --target ${target})
   list(APPEND words --plan "${plan_file}" --plan-id "${id}")
   if(NOT cuobjdump STREQUAL "")
     list(APPEND words --cuobjdump "${cuobjdump}")
   endif()
+  if(verify_is_unasked)
+    get_property(root GLOBAL PROPERTY _smfit.root)
+    list(PREPEND words "${CMAKE_COMMAND}" -P "${root}/cmake/smfit/steps/verify_unasked.cmake" --)
+    list(APPEND words --unasked)
+  endif()
   set(${out} "${words}" PARENT_SCOPE)
 endfunction()
 
 function(_smfit_emit_verify target)
-  _smfit_get(_smfit.target.${target} verify type folder)
+  _smfit_get(_smfit.planned.${target} verify verify_is_unasked)
   if(verify STREQUAL "")
     return()
+  endif()
+  _smfit_get(_smfit.target.${target} type folder)
+  if(verify_is_unasked)
+    _smfit_wish_for_program(${target} "${verify}")
+  else()
+    _smfit_depend_on_program(${target} "${verify}")
   endif()
   set(files "$<TARGET_OBJECTS:${target}>")
   _smfit_list_link_inputs(text ${target} "objects;file;paths")
@@ -48,23 +54,28 @@ function(_smfit_emit_verify target)
     set(files "$<TARGET_FILE:${target}>")
     string(APPEND text "file\t${target}\t${files}\n")
   endif()
-  file(GENERATE OUTPUT "${folder}/link-inputs-$<CONFIG>.txt" CONTENT "${text}")
+  set(inputs "${folder}/link-inputs-$<CONFIG>.txt")
+  file(GENERATE OUTPUT "${inputs}" CONTENT "${text}")
   _smfit_target_json(json ${target})
   string(MD5 id "${json}${text}")
-  set_target_properties(${target} PROPERTIES _SMFIT_PLAN_ID ${id})
+  _smfit_verify_words(command ${target} ${id})
+  list(APPEND command --configuration=$<CONFIG> --inputs "${inputs}")
 
-  _smfit_take_verify_steps(steps ${target})
-  if(NOT steps STREQUAL "")
-    _smfit_add_verify_target(${target} "${files}" "${steps}")
+  _smfit_first_time(has_no_hook _smfit.emitted hook.${target})
+  if(has_no_hook)
+    _smfit_add_verify_target(${target} "${files}" "${command}")
+  else()
+    set_property(TARGET ${target} PROPERTY _SMFIT_VERIFY "${command}")
   endif()
 endfunction()
 
 # For an object library, which has no link, and for a target whose directory has finished.
-function(_smfit_add_verify_target target files steps)
-  _smfit_get(_smfit.target.${target} folder excluded_from_all)
+function(_smfit_add_verify_target target files command)
+  _smfit_get(_smfit.target.${target} folder excluded_from_all wants_verify)
   set(stamp "${folder}/verified-$<CONFIG>")
   add_custom_command(
-    OUTPUT "${stamp}" ${steps}
+    OUTPUT "${stamp}"
+    COMMAND ${command}
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
     DEPENDS ${target} "${files}"
     COMMENT "Verifying ${target}"
@@ -74,7 +85,12 @@ function(_smfit_add_verify_target target files steps)
   if(excluded_from_all)
     set(all "")
   endif()
-  add_custom_target(${target}_verify ${all} DEPENDS "${stamp}")
+  # A check that nobody asked for takes no name that the project may have.
+  set(name _smfit_verify_${target})
+  if(wants_verify)
+    set(name ${target}_verify)
+  endif()
+  add_custom_target(${name} ${all} DEPENDS "${stamp}")
 endfunction()
 
 # A line for each object and library that may be in the link: "input" or "ignored", its owner, and

@@ -46,7 +46,8 @@ _smfit_wording(
   unfit_defaults_with_ptx
   "the default list loses @entries@ under @limits@, and its PTX moves to @gpu@"
 )
-_smfit_wording(moved_ptx "the PTX of what is skipped moves to @gpu@")
+_smfit_wording(heirs "@entries@ is added, for the GPUs on which a dropped entry also ran")
+_smfit_wording(moved_ptx "the PTX of what is dropped moves to @gpu@")
 _smfit_wording(empty_word "@word@ names no GPU under @limits@")
 _smfit_wording(suffixed_ptx "@owner@ has PTX with a suffix (@codes@), which serves no later GPU")
 _smfit_wording(no_suffixed_ptx "@codes@ is built without PTX, which could break the device link")
@@ -124,6 +125,7 @@ _smfit_wording(
   no_job_pools
   "JOB_MEMORY needs Ninja, and limits nothing under @generator@: build with -j @jobs@ or fewer"
 )
+_smfit_wording(not_large "LARGE has no effect, as only ELF files can hold more than 2 GiB")
 _smfit_wording(plain_build "MEASURED has no effect, and all passes are compiled: @reason@")
 _smfit_wording(no_measured_file "@file@ is not there, so the build compares the passes itself")
 _smfit_wording(leaves_job_pool "JOB_MEMORY takes it out of the job pool @pool@")
@@ -153,10 +155,20 @@ _smfit_wording(
   "a launch from a kernel would not link for @gpus@: the toolkit's device runtime has no such code"
 )
 _smfit_wording(
+  raised_for_link
+  "@kernels@ takes the newer passes of the code that it is linked with, since CUB and Thrust fail in \
+a device link that mixes them. Without those, SMFIT_ALLOW_MIXED_LINK=ON saves the passes"
+  "@kernels@ take the newer passes of the code that they are linked with, since CUB and Thrust fail in \
+a device link that mixes them. Without those, SMFIT_ALLOW_MIXED_LINK=ON saves the passes"
+)
+_smfit_wording(
   mixed_link
   "warning: the device link of @target@ mixes virtual architectures in @codes@, which breaks CUB \
-and Thrust in the files with the newer one. If they use those, give all relocatable files the same ARCHS"
+and Thrust in the files with the newer one. Hand all its relocatable targets to smfit_target"
 )
+
+# VERIFY
+_smfit_wording(not_verified "the linked file is not checked against the plan: @reason@")
 
 # Limits of the compile
 _smfit_wording(pairs_one "@name@ takes one cubin from a pass, so @codes@ is built as @own@")

@@ -159,7 +159,8 @@ function(_smfit_plan_link_of_members walk toolkit target)
     leaves_files_out
     drops_architectures
   )
-  _smfit_note_mixed_link(${toolkit} ${target} "${images}" "${sets}")
+  _smfit_field(members ${walk} members.own/${target})
+  _smfit_note_mixed_link(${toolkit} ${target} "${members}" "${images}" "${sets}")
 
   if(request STREQUAL "")
     return()

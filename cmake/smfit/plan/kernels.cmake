@@ -7,7 +7,7 @@
 # record choice.<target>/<round>
 #   order
 # record choice.<target>/<round>/<kernel>
-#   selection, waits, filled, later
+#   selection, selection_alone, waits, filled, later
 #   covered, covers  the GPUs that it leaves to other kernels, and those with its own
 #   cause, left_out  for one that is left out, a word and a sentence
 
@@ -209,4 +209,9 @@ function(_smfit_cuda_files out target paths)
     list(REMOVE_ITEM paths "" ${_smfit_host_files})
   endif()
   set(${out} "${paths}" PARENT_SCOPE)
+endfunction()
+
+function(_smfit_without_headers out files)
+  list(FILTER files EXCLUDE REGEX "(^|\\.(h|H|hh|hpp|hxx|h\\+\\+|cuh|inl|inc|ipp|tpp|tcc|def))$")
+  set(${out} "${files}" PARENT_SCOPE)
 endfunction()

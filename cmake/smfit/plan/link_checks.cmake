@@ -130,9 +130,22 @@ function(_smfit_check_link_language target members)
   endif()
 endfunction()
 
-# A linked image is labelled with the lowest virtual architecture in it. CUB picks its kernels by
-# that label, so in the other files its launches fail.
-function(_smfit_note_mixed_link toolkit target images sets)
+# link_levels.cmake raises smfit's own files, so what is still mixed has older code that smfit does
+# not build, or is allowed.
+function(
+  _smfit_note_mixed_link
+  toolkit
+  target
+  members
+  images
+  sets
+)
+  foreach(member IN LISTS members)
+    _smfit_get(_smfit.target.${member} allow_mixed_link)
+    if(allow_mixed_link)
+      return()
+    endif()
+  endforeach()
   set(key "_smfit.mixed_link.${toolkit}/${images}/${sets}")
   get_property(_smfit_memo GLOBAL PROPERTY "${key}")
   if(NOT DEFINED _smfit_memo)

@@ -61,7 +61,7 @@ endfunction()
 #   edges
 # record walk.<id>  from the nodes of one kind of some targets
 #   undecided, has_<field>, state.<node>, meets.<archive>
-#   codes.<node>, exporters.<node>, given.<node>, holders.<node>, lone.<node>, members.<node>,
+#   codes.<node>, exporters.<node>, given.<node>, holders.<node>, image_sets.<node>, lone.<node>, members.<node>,
 #   parts.<node>, resolved.<node>, sources.<node>  what is gathered along it
 #   order    all nodes that it meets, each after those that it leads to
 #   roots    those of the first nodes that no earlier one leads to

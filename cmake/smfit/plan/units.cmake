@@ -7,7 +7,7 @@
 function(_smfit_make_units target request)
   set(record _smfit.target.${target})
   _smfit_get(${record} kernels shared others)
-  _smfit_select_for_others(selection ${request})
+  _smfit_get(_smfit.planned.${target} selection)
   _smfit_get(${selection} images given_up)
   _smfit_drop_left_out_files(placeholder ${target})
   if(placeholder MATCHES "\\.cu$")
@@ -60,6 +60,11 @@ function(
   definitions
 )
   if(NOT files STREQUAL "")
+    # Headers and host files have no images, so nothing that compares images looks at them.
+    _smfit_cuda_files(cuda_files ${target} "${files}")
+    if(cuda_files STREQUAL "")
+      set(images "")
+    endif()
     _smfit_new_record(unit unit)
     _smfit_put(
       ${unit}
@@ -140,11 +145,6 @@ function(_smfit_drop_left_out_files out_placeholder target)
     set(empty_source "")
   endif()
   set(${out_placeholder} "${empty_source}" PARENT_SCOPE)
-endfunction()
-
-function(_smfit_without_headers out files)
-  list(FILTER files EXCLUDE REGEX "(^|\\.(h|hh|hpp|hxx|cuh|inl))$")
-  set(${out} "${files}" PARENT_SCOPE)
 endfunction()
 
 # A unit as messages name it.

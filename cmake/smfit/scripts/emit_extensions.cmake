@@ -119,7 +119,7 @@ function(_smfit_extension_unit_json out unit prelude)
 endfunction()
 
 function(_smfit_extension_verify_json out target)
-  _smfit_get(_smfit.target.${target} verify)
+  _smfit_get(_smfit.planned.${target} verify)
   set(${out} null PARENT_SCOPE)
   if(verify STREQUAL "")
     return()

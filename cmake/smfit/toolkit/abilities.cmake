@@ -10,6 +10,25 @@ function(_smfit_abilities out compiler launcher)
   set(${out} _smfit.abilities.${limited_by} PARENT_SCOPE)
 endfunction()
 
+# Gives the arguments of `cmake -E env` under which <launcher> returns no stale object. By default
+# ccache keys nvcc on one device pass, and so misses an edit to any other. In its depend mode it reads
+# nvcc's own list of headers. Any launcher may be a script around ccache, but sccache and
+# `smfit compile` are right as they are.
+function(_smfit_launcher_environment out compiler launcher)
+  set(${out} "" PARENT_SCOPE)
+  _smfit_abilities(abilities ${compiler} "${launcher}")
+  if(abilities MATCHES "nvcc$" AND NOT launcher MATCHES "smfit['\"]?[ ;]+['\"]?compile")
+    set(
+      ${out}
+      --unset=CCACHE_NODEPEND
+      --unset=CCACHE_NODIRECT
+      CCACHE_DEPEND=1
+      CCACHE_DIRECT=1
+      PARENT_SCOPE
+    )
+  endif()
+endfunction()
+
 function(_smfit_describe_abilities name)
   _smfit_put(_smfit.abilities.${name} name)
   foreach(setting IN LISTS ARGN)

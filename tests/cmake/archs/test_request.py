@@ -102,7 +102,10 @@ def test_an_entry_that_the_toolkit_lacks(script, cuda, text, message):
     options = {"cuda": cuda, "SMFIT_GPUS": f"9.0 {text}"}
     script(ASK, **options).fails("SMFIT_GPUS asks for", message, "SMFIT_SKIP_UNSUPPORTED=ON")
     result = script(ASK, SMFIT_SKIP_UNSUPPORTED="yes", **options).warns(message)
-    assert result["entries"] == ["9.0+PTX" if text.endswith("+PTX") else "9.0"]
+    assert result["entries"] == {
+        "7.0+PTX": ["7.5", "8.0-virtual", "9.0+PTX"],
+        "V100": ["7.5", "9.0"],
+    }.get(text, ["9.0"])
     assert result.err.count("smfit:") == 1
 
 
@@ -125,7 +128,8 @@ def test_a_refused_pair_is_never_skipped(script, pair):
         ("GPUS all-major MIN sm_121", "12.1+PTX"),
         ("GPUS all MIN 103", "10.3 11.0 12.0+PTX 12.1"),
         ("GPUS Turing Ampere MIN 8.6", "8.6+PTX"),
-        ("GPUS 7.5+PTX 9.0 MIN 8.0 TRIM", "9.0"),
+        ("GPUS 7.5+PTX 9.0 MIN 8.0 TRIM", "8.0-virtual 9.0+PTX"),
+        ("GPUS 7.5 8.0 9.0 MIN 8.6 TRIM", "8.6 9.0"),
         ("GPUS 10.0f MIN 10.3 TRIM", "10.3f"),
     ],
 )
@@ -228,3 +232,20 @@ def test_the_environment_is_remembered(project, generator, name):
 
     project.lists(f"set(ENV{{{name}}} 8.9)\n{TARGET}").build()
     assert project.built() == {"a": {"8.9"}}
+
+
+@pytest.mark.parametrize(
+    ("text", "entries"),
+    [
+        ("cubins;80;90a;120+PTX", "8.0 9.0a 12.0+PTX"),
+        ("80, 90-virtual, sm_100 CUBINS", "8.0 9.0-virtual 10.0"),
+    ],
+)
+def test_the_word_cubins(script, text, entries):
+    assert script(ASK, SMFIT_GPUS=text).ok()["entries"] == entries.split()
+
+
+def test_cubins_of_an_empty_list_are_no_choice(script):
+    code = 'smfit_intersect(images GPUS cubins "")\nshow(images)'
+    assert script(code, SMFIT_GPUS="80").ok()["images"] == ["8.0-virtual", "8.0"]
+    script(ASK, SMFIT_GPUS="cubin 80").fails("Did you mean cubins?")

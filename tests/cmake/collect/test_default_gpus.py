@@ -21,8 +21,12 @@ def entries(project):
     [
         ("12.9", LIST, LIST),
         ("12.4", LIST, "6.0 7.0 8.0 9.0+PTX"),
-        ("13.0", LIST, "8.0 9.0 10.0 12.0+PTX"),
-        ("13.0", "6.0+PTX 8.0 9.0a", "8.0 9.0-virtual 9.0a"),
+        ("13.0", LIST, "7.5 8.0 9.0 10.0 12.0+PTX"),
+        ("13.0", "7.0 8.0 9.0", "7.5 8.0 9.0"),
+        ("13.0", "70;80", "7.5 8.0+PTX"),
+        ("13.0", "7.0+PTX", "7.5+PTX"),
+        ("13.0", "6.0 7.2 8.0", "8.0"),
+        ("13.0", "6.0+PTX 8.0 9.0a", "7.5-virtual 8.0 9.0-virtual 9.0a"),
         ("12.8", "9.0a 10.0f 12.1", "9.0a 10.0"),
     ],
 )
@@ -66,7 +70,7 @@ def test_a_mistake_in_it_shows_when_it_is_not_used(project):
 @pytest.mark.parametrize("cmake", ["oldest", "newest"], indirect=True)
 @pytest.mark.parametrize(
     ("cached", "typed", "wanted"),
-    [("80", "75", "7.5+PTX"), ("75", None, "7.5+PTX"), (None, None, "8.0 9.0 10.0 12.0+PTX")],
+    [("80", "75", "7.5+PTX"), ("75", None, "7.5+PTX"), (None, None, "7.5 8.0 9.0 10.0 12.0+PTX")],
 )
 def test_only_what_cmake_filled_in_is_no_choice(project, cached, typed, wanted):
     own = f'set(CMAKE_CUDA_ARCHITECTURES {cached} CACHE STRING "CUDA architectures")\n'

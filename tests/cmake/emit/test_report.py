@@ -56,6 +56,8 @@ def test_the_plan_file_is_as_documented(project):
     plan = json.loads(text)
     assert plan["targets"][0].pop("nvcc").startswith("13.0.")
     assert plan["targets"][0].pop("compiler") == "nvcc"
+    macros = [kernel.pop("macro") for kernel in plan["targets"][0]["kernels"]]
+    assert macros == [f"SMFIT_OPS_HAS_{name}" for name in ("HOPPER", "BLACKWELL", "GENERIC")]
     assert plan == json.loads((ROOT / "tests/cases/plan-version-1.json").read_text())
 
 

@@ -1,0 +1,15 @@
+#include <cstdio>
+#include <vector>
+
+std::vector<int (*)()>& launches() {
+  static std::vector<int (*)()> all;
+  return all;
+}
+
+extern "C" void launch_all() {
+  int right = 0;
+  for (const auto launch : launches()) {
+    right += launch() == 7 ? 1 : 0;
+  }
+  std::printf("%d of %zu modules ran\n", right, launches().size());
+}
