@@ -23,11 +23,25 @@ function(
     set(text "${gpus}")
     set(source "${gpus_source}")
     _smfit_parse(entries "${text}" "${source}")
+    set(defaults_name DEFAULT_GPUS)
+    if(defaults STREQUAL "")
+      set(defaults_name SMFIT_DEFAULT_GPUS)
+      _smfit_value_of(defaults SMFIT_DEFAULT_GPUS)
+    endif()
     if(compare OR entries STREQUAL "")
-      _smfit_choose_input(entries text source ${toolkit} "${entries}" "${text}" "${source}")
+      _smfit_choose_input(
+        entries
+        text
+        source
+        ${toolkit}
+        "${entries}"
+        "${text}"
+        "${source}"
+        "${defaults}"
+      )
     endif()
     if(entries STREQUAL "")
-      _smfit_default_input(entries text source "${defaults}")
+      _smfit_default_input(entries text source "${defaults}" ${defaults_name})
       if(NOT entries STREQUAL "all-major")
         set(trim defaults)
       endif()
@@ -121,6 +135,7 @@ function(
   entries
   text
   source
+  defaults
 )
   foreach(
     input
@@ -134,7 +149,7 @@ function(
       CMAKE_CUDA_FLAGS
   )
     string(COMPARE EQUAL "${entries}" "" matters)
-    _smfit_read_input(input_text input_source ${toolkit} ${input} ${matters})
+    _smfit_read_input(input_text input_source ${toolkit} ${input} ${matters} "${defaults}")
     if(entries STREQUAL "")
       set(text "${input_text}")
       set(source "${input_source}")
@@ -167,20 +182,23 @@ function(
   set(${out_source} "${source}" PARENT_SCOPE)
 endfunction()
 
-function(_smfit_default_input out_entries out_text out_source text)
-  set(source "the default, DEFAULT_GPUS")
-  if(text STREQUAL "")
-    set(source "the default, SMFIT_DEFAULT_GPUS")
-    _smfit_value_of(text SMFIT_DEFAULT_GPUS)
-  endif()
-  string(REPLACE "the default, " "" name "${source}")
+function(
+  _smfit_default_input
+  out_entries
+  out_text
+  out_source
+  defaults
+  name
+)
+  set(text "${defaults}")
+  set(source "the default, ${name}")
   _smfit_parse(entries "${text}" ${name})
   if(entries STREQUAL "")
     set(entries all-major)
     set(text all-major)
     set(source "the default, all-major")
   endif()
-  _smfit_warn_if_torch_chose("${text}")
+  _smfit_warn_if_torch_chose("${defaults}" "${text}")
   set(${out_entries} "${entries}" PARENT_SCOPE)
   set(${out_text} "${text}" PARENT_SCOPE)
   set(${out_source} "${source}" PARENT_SCOPE)
@@ -193,6 +211,7 @@ function(
   toolkit
   input
   matters
+  defaults
 )
   set(source ${input})
   if(input MATCHES "^ENV{(.+)}$")
@@ -205,7 +224,7 @@ function(
     if(input STREQUAL "CMAKE_CUDA_FLAGS")
       _smfit_value_of(removed _SMFIT_REMOVED_CUDA_FLAGS)
       _smfit_find_arch_flags(text "${removed} ${text}")
-      _smfit_torch_guess(guess)
+      _smfit_torch_guess(guess "${defaults}")
       if(NOT guess STREQUAL "")
         string(REPLACE "${guess}" "" text "${text}")
       endif()

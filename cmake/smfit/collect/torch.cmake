@@ -21,11 +21,15 @@ function(_smfit_check_common text source)
   endif()
 endfunction()
 
-# With no list and no GPU to detect, Torch writes flags for the GPUs that it takes to be common.
-# <out> are those flags, or empty if it has not guessed.
-function(_smfit_torch_guess out)
+# With no list, Torch writes flags for the GPUs that it detects, or else for those that it takes to be
+# common. The second is nobody's choice, and the first does not come before a project's <defaults>.
+# <out> are the flags that give way, if there are any.
+function(_smfit_torch_guess out defaults)
   set(${out} "" PARENT_SCOPE)
   _smfit_value_of(detected CUDA_GPU_DETECT_OUTPUT)
+  if(NOT defaults STREQUAL "")
+    set(detected "")
+  endif()
   _smfit_value_of(given TORCH_CUDA_ARCH_LIST)
   if((Torch_FOUND OR TORCH_FOUND OR Caffe2_FOUND) AND NOT detected AND given STREQUAL "")
     _smfit_value_of(flags NVCC_FLAGS_EXTRA)
@@ -36,16 +40,16 @@ endfunction()
 
 # Without a list, Torch writes flags for the GPUs that it detects. A project that clears them from
 # CMAKE_CUDA_FLAGS has dropped the only trace of that choice.
-function(_smfit_warn_if_torch_chose default)
+function(_smfit_warn_if_torch_chose defaults default)
   _smfit_value_of(flags CUDA_NVCC_FLAGS)
   _smfit_find_arch_flags(flags "${flags}")
   if(flags STREQUAL "" AND NOT Torch_FOUND AND NOT TORCH_FOUND)
     return()
   endif()
   list(JOIN default " " default)
-  _smfit_torch_guess(guess)
+  _smfit_torch_guess(guess "${defaults}")
   if(NOT guess STREQUAL "")
-    _smfit_tell_once("Torch found no GPU and has no list, so its guess gives way to ${default}")
+    _smfit_tell_once("Torch was given no list, so its guess gives way to ${default}")
     return()
   endif()
   set(problem "Torch is in use, but no input names a GPU, so the build is for ${default}.")

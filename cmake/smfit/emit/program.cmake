@@ -3,7 +3,7 @@
 #
 # record emitted
 #   old_links, old_link_flags.<target>
-#   program, hook.<target>
+#   note.<note>, program, hook.<target>
 
 # <target> is built after the program at <path>, if this build compiles that.
 function(_smfit_depend_on_program target path)

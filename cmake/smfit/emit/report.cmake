@@ -44,9 +44,13 @@ endfunction()
 
 function(_smfit_print_notes record label)
   _smfit_get(${record} notes)
-  _smfit_word_notes(lines "${notes}")
-  foreach(line IN LISTS lines)
-    message(STATUS "  ${label}: ${line}")
+  # Targets that share a request share its notes, which are printed for the first of them.
+  foreach(note IN LISTS notes)
+    _smfit_first_time(first _smfit.emitted note.${note})
+    if(first)
+      _smfit_word_note(line ${note})
+      message(STATUS "  ${label}: ${line}")
+    endif()
   endforeach()
 endfunction()
 

@@ -59,23 +59,29 @@ set(NVCC_FLAGS_EXTRA -gencode arch=compute_50,code=sm_50 -gencode arch=compute_8
 list(JOIN NVCC_FLAGS_EXTRA " " flags)
 string(APPEND CMAKE_CUDA_FLAGS " -DONNX ${flags} --expt-relaxed-constexpr")
 add_library(ops a.cu)
-smfit_target(ops DEFAULT_GPUS 8.6 9.0)
+smfit_target(ops)
 """
+DEFAULTS = {"SMFIT_DEFAULT_GPUS": "8.6 9.0"}
+DETECTED = {"CUDA_GPU_DETECT_OUTPUT": "5.0;8.0"}
+ALL_MAJOR = ["5.0", "6.0", "7.0", "8.0", "9.0+PTX"]
 
 
 @pytest.mark.parametrize(
     ("variables", "entries"),
     [
-        ({}, ["8.6", "9.0"]),
-        ({"CMAKE_CUDA_FLAGS": "-gencode arch=compute_89,code=sm_89"}, ["8.9"]),
-        ({"CUDA_GPU_DETECT_OUTPUT": "5.0;8.0"}, ["5.0", "8.0"]),
+        ({}, ALL_MAJOR),
+        (DEFAULTS, ["8.6", "9.0"]),
+        (DEFAULTS | DETECTED, ["8.6", "9.0"]),
+        (DEFAULTS | {"CMAKE_CUDA_FLAGS": "-gencode arch=compute_89,code=sm_89"}, ["8.9"]),
+        (DETECTED, ["5.0", "8.0"]),
     ],
 )
 def test_a_guess_of_torch_is_no_choice(project, variables, entries):
     project.cuda = "12.4"
     report = project.configure(TORCH, **variables).ok().out
     assert project.plan()["request"]["entries"] == entries
-    assert ("its guess gives way to 8.6 9.0" in report) == (not variables)
+    is_default = project.plan()["request"]["source"].startswith("the default")
+    assert ("its guess gives way to" in report) == is_default
     assert "is not used" not in report
 
 
