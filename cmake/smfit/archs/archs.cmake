@@ -1,10 +1,12 @@
 # A kernel's ARCHS: what its source is written for. An entry is spelled like an image, with
 # N-virtual for N+PTX.
 #
-# record archs.<id>  the list, fitted to a toolkit
-#   entries   the numbers that the toolkit can build, the preferred first
-#   any       1 if it has the word any
-#   facts     those, "=<entry>" for each as it was typed, and "!<entry>: <reason>" for each left out
+# record archs.<id>  This is one ARCHS list, fitted to a toolkit.
+#   entries  These are the numbers that the toolkit can build, the preferred first.
+#   any  This is 1 if the list has the word any.
+#   facts
+#     This has the entries, then "=<entry>" for each as it was typed, and "!<entry>: <reason>" for
+#     each that is left out.
 
 function(_smfit_make_archs out toolkit text origin)
   get_property(_smfit_archs GLOBAL PROPERTY "${toolkit}.archs.${text}")

@@ -1,8 +1,14 @@
 # Reads include/smfit/gpus.def into the _smfit.data.* properties.
 #
-# record data
-#   capabilities, names, old_numbers, tegra, words_after, words_after_dash, words_after_gap,
-#   words_before, first_with.<suffix>, generation:<name>, name.<key>, renamed.<number>
+# record data  This holds the facts of gpus.def.
+#   capabilities, tegra  These list all known GPUs, and the Tegra parts among them.
+#   old_numbers, renamed.<number>
+#     These list the numbers that GPUs once had, and give each one's present number.
+#   first_with.<suffix>  This is the lowest GPU that has the suffix.
+#   names, name.<key>, generation:<name>
+#     These list the names of products and generations, and give what each stands for.
+#   words_before, words_after, words_after_dash, words_after_gap
+#     These words may stand around the name of a product.
 
 function(_smfit_load_gpu_data file)
   file(STRINGS "${file}" records REGEX "^SMFIT_")

@@ -1,6 +1,6 @@
 # nvcc's architecture flags: finding them among other flags, and reading them for the parser.
 #
-# record arch_flag_pattern
+# record arch_flag_pattern  This is the regular expression that finds an architecture flag.
 
 # Matches a flag in text that starts with a space. Group 1 is the character before the flag, and
 # group 2 the flag with its value. It also matches inside a generator expression.

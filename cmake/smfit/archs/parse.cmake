@@ -2,7 +2,7 @@
 # toolkit can spell out: all, all-major, native or generation:<Name>. PyTorch's Auto is native
 # together with the entry auto.
 #
-# record word.<word>
+# record word.<word>  This remembers the entries that a word stands for.
 
 # Stops the configure on bad text. <origin> says where the text came from.
 function(_smfit_parse out text origin)

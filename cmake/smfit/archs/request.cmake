@@ -1,19 +1,19 @@
 # Turns entries into a request: the GPUs that a build is for.
 #
-# record request.<id>
-#   toolkit, source   the toolkit, and the name of the input that the entries came from
-#   entries           what was asked for, spelled out: 8.6;9.0a;12.0+PTX
-#   images            what source that compiles anywhere gets
-#   later             its plain PTX images, which ask for later GPUs
-#   notes             see base/notes.cmake
-#   named             the mask of the requested GPUs
-#   ptx_only          those of them that only PTX names
-#   reached           other GPUs, on which one of its cubins runs
-#   ptx_reached       other GPUs, on which only its PTX runs
-#   given, min, trim, skip, text  what it was made from
-#   allowed           the mask of the GPUs from MIN on
-#   unfit             the images that the toolkit or MIN rule out
-#   folded, unfolded, no_ptx, pairs, lone_ptx, output  see request_variants.cmake
+# record request.<id>  A request says which GPUs a build is for.
+#   toolkit, source  These are its toolkit, and the name of the input that its entries came from.
+#   entries  These are the entries, spelled out, as in 8.6;9.0a;12.0+PTX.
+#   images  Source that compiles anywhere gets these images.
+#   later  These are its plain PTX images, which ask for later GPUs.
+#   notes  base/notes.cmake describes these.
+#   named, ptx_only  These masks have the requested GPUs, and those of them that only PTX names.
+#   reached, ptx_reached
+#     These masks have the other GPUs on which one of its cubins runs, or only its PTX.
+#   given, min, trim, skip, text  The request was made from these arguments.
+#   allowed  This mask has the GPUs from MIN on.
+#   unfit  The toolkit or MIN rules these images out.
+#   folded, unfolded, no_ptx, pairs, lone_ptx, output
+#     request_variants.cmake sets these in the requests that it derives.
 
 # <entries> have native:<gpu> in place of native. <text> is what the user typed. <min> is a present
 # number or empty. <trim> is true or false, or "defaults" for a list that is trimmed without complaint.

@@ -1,10 +1,11 @@
 # Which images a kernel gets.
 #
-# record request.<id>/<key>  a selection
-#   images   sorted
-#   serves   the mask of the requested GPUs that are this kernel's to serve, and that it does
-#   served_images
-#   given_up  the cubins that the compile cannot make, which have a pass of their own in their place
+# record request.<id>/<key>  A selection is what one ARCHS list gets from a request.
+#   images  These are its images, sorted.
+#   serves
+#     This mask has the requested GPUs that are this kernel's to serve, and that it does serve.
+#   served_images  This has the image that each requested GPU loads.
+#   given_up  The compile cannot make these cubins, so each has a pass of its own in its place.
 
 # <switches> are some of JIT, KEEP_PTX, SERVE_REACHED and MIN<gpu>.
 # <covered> is "none", or for a fallback the mask of the GPUs where the kernels that it names have

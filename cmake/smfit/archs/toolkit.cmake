@@ -1,15 +1,16 @@
 # What the rules need to know of a toolkit.
 #
-# record toolkit.<id>
-#   compiler  nvcc or clang
-#   version   13.0.88
-#   release   13.0
-#   codes     every capability that it compiles for, with and without suffixes
-#   gpus      the plain ones, in order; bit i of a GPU mask stands for the i-th
-#   present   the same GPUs by their present numbers
-#   bits      and by their bits
-#   bit.<gpu>, gpu.<bit>, gpus_in.<mask>, runs_on.<images>, loaded.<images>  for single values
-#   archs.<text>, fit.<word>, written.<entry>, later.<key>, request.<key>, <entry>/<key>  memos
+# record toolkit.<id>  This says what one compiler builds for.
+#   compiler  This is nvcc or clang.
+#   version, release  These give the toolkit's version in full and in short, as 13.0.88 and 13.0.
+#   codes  This has every capability that it compiles for, with and without suffixes.
+#   gpus  These are the plain capabilities in order. Bit i of a GPU mask stands for the i-th.
+#   present, bits  These list the same GPUs by their present numbers and by their bits.
+#   bit.<gpu>, gpu.<bit>, gpus_in.<mask>  These convert between GPUs and masks.
+#   runs_on.<images>, loaded.<images>
+#     These remember where images run, and which one each GPU loads.
+#   archs.<text>, fit.<word>, written.<entry>, later.<key>, request.<key>, <entry>/<key>
+#     These remember the results of parsing and selection.
 
 function(_smfit_make_toolkit out compiler version codes)
   _smfit_new_record(toolkit toolkit)

@@ -1,9 +1,9 @@
-# smfit_target and smfit_kernel also serve a setup.py, whose extensions are no CMake targets. The
-# record _smfit.front_end names the functions by which they reach what they are declared for.
+# smfit_target and smfit_kernel also serve a setup.py, whose extensions are no CMake targets.
 #
-# record front_end
+# record front_end  This says how the commands reach what they are declared for.
 #   check_target, adopt_target, locate_source, add_sources, start_verify
-#   last_line  where the output of a script is cut after an error
+#     Each of these names a function.
+#   last_line  Whoever runs a script cuts its output at this line after an error.
 
 function(_smfit_use_front_end prefix)
   foreach(

@@ -1,7 +1,7 @@
 # How smfit speaks. A line that starts with a space is one that CMake does not wrap, so a message
 # can be searched for in a log.
 #
-# record told.<line>
+# record told.<line>  This is set once the line has been printed.
 
 function(_smfit_fail problem advice)
   # Whoever runs a script cuts its output at this line, and so shows no call stack.

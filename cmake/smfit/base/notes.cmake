@@ -1,8 +1,8 @@
 # A note is something that the report should say. It is data until emit/wording.cmake words it.
 #
-# record note.<id>
-#   kind     which sentence
-#   names, value.<name>  its values
+# record note.<id>  This is one note.
+#   kind  This chooses its sentence.
+#   names, value.<name>  These are the values that go into the sentence.
 
 # _smfit_note(<record> <kind> [<name> <value>]...) adds a note to the field "notes" of a record.
 function(_smfit_note record kind)

@@ -2,9 +2,9 @@
 # and starts with _smfit.<kind>. All records of one kind are written by one folder, which declares
 # their fields as docs/code.md says.
 #
-# record records
-# record root
-# record version
+# record records  This counts the records, to give each its number.
+# record root  This is the folder of the smfit package.
+# record version  This is the version of smfit that is loaded.
 
 function(_smfit_new_record out kind)
   get_property(count GLOBAL PROPERTY _smfit.records)

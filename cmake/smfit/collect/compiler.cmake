@@ -1,7 +1,10 @@
 # Which compiler the build uses.
 #
-# record compiler
-#   chosen, chosen_origin, for_language, cuda_directory, <command>/<host_compiler>
+# record compiler  This says how the compiler is found.
+#   chosen, chosen_origin  A script may choose a compiler, and say where it came from.
+#   for_language  This is 1 once smfit_enable_cuda has been called.
+#   cuda_directory  This directory has enabled the CUDA language.
+#   <command>/<host_compiler>  This remembers the toolkit of a command.
 
 function(_smfit_toolkit out)
   _smfit_find_compiler(command host_compiler origin)

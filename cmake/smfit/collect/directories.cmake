@@ -1,13 +1,16 @@
 # The architecture flags in CMAKE_CUDA_FLAGS. That variable counts as it stands at the end of a
 # target's directory, and only a call in that directory can change it.
 #
-# record directory.<folder>  one with smfit's targets, by its build folder
-#   targets      smfit's
-#   move         1 if the others are to get the flags
-#   stripped     the variables that have flags, each with flags.<variable> and rest.<variable>
-#   recipients   the targets that get the flags
-#   edits        see inherited_flags.cmake
-#   folder, finished, watched, earlier_directories, flags.<variable>, rest.<variable>
+# record directory.<folder>  This is a directory with smfit's targets, known by its build folder.
+#   folder, targets  These are its build folder and smfit's targets in it.
+#   watched, finished  These say that smfit has seen the directory, and that it has ended.
+#   earlier_directories  It had these subdirectories at the first call.
+#   move  This is 1 if its other targets are to get the flags.
+#   stripped  These variables have architecture flags.
+#   flags.<variable>, rest.<variable>
+#     These are such a variable's architecture flags, and its other text.
+#   recipients  These targets get the flags.
+#   edits  inherited_flags.cmake describes these.
 
 # CMAKE_CUDA_FLAGS and its per-configuration forms.
 function(_smfit_flag_variables out directory)

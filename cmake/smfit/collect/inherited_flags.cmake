@@ -1,12 +1,11 @@
 # Finds the architecture flags in a target's properties and its sources'. A source's options can add
 # architectures but never remove one, so each place is handled.
 #
-# record edit.<id>  a property that has some
-#   owner      the target
-#   file       the source whose property it is, or empty
-#   property, value
-#   shared     1 if other targets read it too
-#   is_for_cxx_too   1 if C++ files may need the flags, as where Kokkos sends them to nvcc
+# record edit.<id>  This is a property that has architecture flags.
+#   owner, file  The property belongs to this target, or to this source of it.
+#   property, value  These are its name and its value.
+#   shared  This is 1 if other targets read it too.
+#   is_for_cxx_too  This is 1 if C++ files may need the flags, as where Kokkos sends them to nvcc.
 
 # <out> is empty unless somebody has given the property a value of its own.
 function(_smfit_own_architectures out target)
@@ -40,6 +39,10 @@ function(_smfit_observe_target_flags target)
 endfunction()
 
 function(_smfit_observe_source_flags target path)
+  get_source_file_property(ignored "${path}" TARGET_DIRECTORY ${target} CUDA_ARCHITECTURES)
+  if(ignored)
+    _smfit_append(_smfit.target.${target} files_with_architectures "${path}")
+  endif()
   foreach(property IN ITEMS COMPILE_OPTIONS COMPILE_FLAGS)
     get_source_file_property(value "${path}" TARGET_DIRECTORY ${target} ${property})
     if(value)

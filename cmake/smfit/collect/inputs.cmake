@@ -1,7 +1,10 @@
 # Finds the input that says which GPUs the build is for, and makes the request from it.
 #
-# record inputs
-#   warned_of_torch, handed_out.<source>, <gpus>/<key>
+# record inputs  This remembers what has been read from the inputs.
+#   <gpus>/<key>  This is the request for a command's arguments and the state of the inputs.
+#   handed_out.<source>
+#     The project has been given a request that was made from this text of an input.
+#   warned_of_torch  This is set once the warning about Torch's flags has been printed.
 
 # <gpus> is the command's own GPUS and <gpus_source> its name in messages. The other inputs are
 # read when it has no entries, or to <compare> them with it. <defaults> is DEFAULT_GPUS, or empty.

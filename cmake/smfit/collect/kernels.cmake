@@ -1,10 +1,13 @@
 # What smfit_kernel declares, as the record _smfit.kernel.<target>/<name>. None of it needs a real
 # target. <call> names the call in messages.
 #
-# record kernel.<target>/<name>
-#   origin, archs, switches, required, fallback_for, sources, may_be_host_code, options,
-#   definitions, target_definitions
-#   excuse  why it is left out, whatever the request
+# record kernel.<target>/<name>  This is what smfit_kernel has declared.
+#   origin  This file declared the kernel.
+#   archs, switches, required, fallback_for  Selection reads these keywords.
+#   sources, options, definitions, target_definitions
+#     These are its files, and how they are compiled.
+#   may_be_host_code  This is 1 for a test, which needs no CUDA file.
+#   excuse  This says why the kernel is left out, whatever the request.
 
 # <switches> are the keywords without a value that were given.
 function(

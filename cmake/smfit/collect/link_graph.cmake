@@ -1,12 +1,21 @@
 # Reads each target that smfit's targets link, or that may link them, as _smfit.linkable.<target>.
 #
-# record linkable.<target>  any target in a link
-#   type, imported, resolve, locations, named_files, interface_named_files, interface_options,
-#   lacks_cuda_language, hands_on_cuda, neighbours, last_pass
-#   links, interface_links, source_objects, uses, interface_uses  its edges
+# record linkable.<target>  This is any target in a link.
+#   type, imported, resolve, locations
+#     These come from its properties. The third is CUDA_RESOLVE_DEVICE_SYMBOLS.
+#   links, interface_links, source_objects, uses, interface_uses
+#     These are its edges in the link graph.
+#   neighbours, last_pass
+#     These are the targets that its edges lead to, and the pass that last read it.
+#   named_files, interface_named_files  It links these files by their paths.
+#   interface_options  It hands these options of nvcc to its users.
+#   link_images, interface_link_images  Its link options name these images.
+#   lacks_cuda_language, hands_on_cuda
+#     These say that its directory has no CUDA, and that it gives its users CUDA sources.
 #   link_rule, may_link_device_code
-#   link_images, interface_link_images  those in its link options
-#   separable, compiles_cuda, flag_images, architecture_images  where it is not smfit's
+#     These are its RULE_LAUNCH_LINK, and whether CMake may give it a device link.
+#   separable, compiles_cuda, flag_images, architecture_images
+#     These describe the device code of a target that is not smfit's.
 
 function(_smfit_collect_link_graph project)
   _smfit_get(${project} targets)

@@ -1,7 +1,9 @@
 # What the items of a target's link libraries or sources name, also inside generator expressions.
 #
-# record graph
-#   read, next, unknown_names, name.<name>
+# record graph  This is the state of reading the link graph.
+#   read, next  These targets have been read, and these come next.
+#   name.<name>, unknown_names
+#     These are the target that a name stands for, and the names that are no target yet.
 
 # As nodes of plan/link_graph.cmake: link/<target> and objects/<target>.
 function(_smfit_named_nodes out text)

@@ -1,7 +1,8 @@
 # Which smfit program a build uses. One that it has to compile is the record _smfit.program.
 #
-# record program
-#   options, path, installed
+# record program  This is the program that the build may compile.
+#   path, options  These are its file, and the options of its configure.
+#   installed  This is the smfit of the same version on the path, or empty.
 
 # <out> is its path. Where none can be had it is empty, and <out_reason> says why.
 function(_smfit_find_program out out_reason)

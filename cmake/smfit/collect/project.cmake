@@ -1,12 +1,17 @@
 # Completes the records of the project at the end of the top directory.
 #
-# record project
-#   targets  smfit's, in order
-#   linkers  all that may link them
-#   option_holders  the targets whose interface has options of nvcc's
-#   limited_targets, memory, cores, generator, pools_in_variable  for JOB_MEMORY
-#   forwarded_includes, runs_sh_launchers
-#   toolkit, for_windows, resolved_archives, finished, directories, edits, plan_file
+# record project  This is the whole build.
+#   targets  These are smfit's targets, in order.
+#   linkers  These are all targets that may link them.
+#   resolved_archives  These static libraries hold their own device link.
+#   option_holders  These targets have options of nvcc in their interface.
+#   forwarded_includes  Other targets take over the include directories of these.
+#   directories, edits  directories.cmake and inherited_flags.cmake describe these.
+#   limited_targets, memory, cores, generator, pools_in_variable  JOB_MEMORY reads these.
+#   toolkit, for_windows, runs_sh_launchers
+#     These describe the compiler, the platform and the generator.
+#   plan_file  The plan is written to this path.
+#   finished  This is set at the end of the top directory, after which nothing can be declared.
 
 function(_smfit_collect out)
   set(project _smfit.project)

@@ -1,21 +1,42 @@
 # What smfit_target declares, as the record _smfit.target.<target>.
 #
-# record target.<target>
-#   request, default_gpus, name, kernels, fold, folder, binary_dir, report, notes, noted.<key>,
-#   arguments, python_module
-#   others  the CUDA files outside kernels
-#   host_files  the files of kernels that are not compiled as CUDA
-#   owners.<path>, shared  the kernels that have a file, and the files that several have
-#   has_other_sources, empty_source, source_entries, generated, unconfirmed, unity_build,
-#   directory.<path>, list_file.<path>, mention.<path>, spellings.<path>, typed.<path>
-#   relative_folder, include_directories
-#   rdc_files, allow_mixed_link, large, launcher_environment, has_launcher, wants_verify, auto_verify, program_obstacle
-#   rdc, wants_rdc, has_rdc_kernel, lto, ipo, lto_configurations, no_device_runtime
-#   abilities, output, makes_objects, carry_plan, compiler_launcher, compile_rule
-#   drops_repeats, measured_file, sharing_command  for MEASURED
-#   compress, has_compress_modes, threads, job_memory, job_pool
-#   flags, link_flags, flagged_files, flags.<path>  the project's own flags
-#   verify, ignored, type, cuobjdump, excluded_from_all  for VERIFY, of which the first is the program
+# record target.<target>  This is one of smfit's targets.
+#   request, default_gpus, arguments, fold  These are its request, and the keywords that shape it.
+#   name, kernels  These are its name in the header, and the names of its kernels.
+#   type, binary_dir, excluded_from_all, unity_build  These come from its properties.
+#   folder, python_module  smfit generates files in this folder, and this module.
+#   report, notes, noted.<key>  These say whether it has a report, and what the report notes.
+#   source_entries  This is its SOURCES property.
+#   others, has_other_sources
+#     These are its CUDA files outside kernels, and whether it has any source outside them.
+#   files_with_architectures  These files have a CUDA_ARCHITECTURES property, which CMake ignores.
+#   host_files  These files of kernels are not compiled as CUDA.
+#   owners.<path>, shared  These are the kernels that have a file, and the files that several have.
+#   spellings.<path>  SOURCES also has the file under these names.
+#   empty_source  This file stands in if all sources are left out.
+#   unconfirmed, generated
+#     These files did not exist when they were named, and these of them are generated.
+#   directory.<path>, list_file.<path>, mention.<path>, typed.<path>
+#     These say where and how such a file was named.
+#   rdc, wants_rdc, has_rdc_kernel, rdc_files
+#     Relocatable code is asked for by any means, by the keyword, by a kernel, or by the flags of
+#     these files.
+#   lto, ipo, lto_configurations
+#     These say whether it has LTO, whether a property asked for that, and in which configurations.
+#   allow_mixed_link, large  These are SMFIT_ALLOW_MIXED_LINK and LARGE.
+#   no_device_runtime  The toolkit's device runtime lacks these GPUs.
+#   abilities, output, makes_objects  These say what its compile can do, and what it writes.
+#   carry_plan  This is SMFIT_CARRY_PLAN.
+#   compiler_launcher, compile_rule, has_launcher  These say what stands before its compiler.
+#   launcher_environment, relative_folder, include_directories
+#     emit/launchers.cmake needs these for a cache.
+#   drops_repeats, measured_file, sharing_command  MEASURED sets these.
+#   compress, has_compress_modes, threads, job_memory, job_pool  cost_settings.cmake sets these.
+#   flags, link_flags, flagged_files, flags.<path>  These are the project's own flags.
+#   wants_verify, auto_verify  These are VERIFY and SMFIT_AUTO_VERIFY.
+#   verify, program_obstacle
+#     These are the program that would check the target, or the reason why there is none.
+#   ignored, cuobjdump  The check is given these.
 
 function(_smfit_check_target call target)
   get_property(finished GLOBAL PROPERTY _smfit.project.finished SET)

@@ -1,9 +1,11 @@
 # What smfit_kernel_images and smfit_requested_gpus have said of a target. A later call can change
 # the plan, and whoever has acted on an answer must hear of it.
 #
-# record answers.<target>
-#   entries  the request's
-#   kernels, request, asked.<kernel>, images.<kernel>
+# record answers.<target>  This is what a project has been told of a target.
+#   entries  It was told that the request has these entries.
+#   kernels, asked.<kernel>, images.<kernel>
+#     It asked about these kernels, and was told these images.
+#   request  The answers were last checked against this request.
 
 function(_smfit_answer_images out target name)
   _smfit_observe_compilation(${target})

@@ -3,8 +3,8 @@
 # enable_language(CUDA), for any spelling of the request.
 # Reference: docs/commands.md
 #
-# record enabling
-#   cudaarchs
+# record enabling  This lasts while smfit_enable_cuda runs.
+#   cudaarchs  This is the value of CUDAARCHS, which is hidden from CMake meanwhile.
 
 # A macro, since a language that a function enables is lost when it returns.
 macro(smfit_enable_cuda)

@@ -1,7 +1,7 @@
 # The work that waits for the end of a directory, when all sources and flags are known.
 #
-# record deferral.<folder>
-#   deferred, turns
+# record deferral.<folder>  This is the call that waits for the end of a directory.
+#   deferred, turns  These say that it has been made, and how often it has let other calls go first.
 
 function(_smfit_finish)
   _smfit_collect(project)

@@ -4,8 +4,8 @@
 # The images that source written for ARCHS gets in a build for GPUS.
 # Reference: docs/commands.md
 #
-# record intersection
-#   served_all
+# record intersection  This describes the last call that had UNSERVED.
+#   served_all  This is 1 if that list was empty.
 
 function(smfit_intersect out)
   set(

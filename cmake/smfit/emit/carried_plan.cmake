@@ -2,8 +2,8 @@
 # target, with numbers in place of the paths and nothing else of this machine, so that builds stay
 # reproducible.
 #
-# record numbers.<target>
-#   text, "<path>"
+# record numbers.<target>  This is the state of replacing a plan's paths.
+#   text, "<path>"  These are the text so far, and the name that a path has been given.
 
 function(_smfit_write_carried_plan target)
   _smfit_get(_smfit.planned.${target} is_carried units)

@@ -1,6 +1,6 @@
 # Sets the compile options of a target and of its sources.
 #
-# record referred.<property>
+# record referred.<property>  This is set once a source refers to that property of a target.
 
 function(_smfit_emit_flags target)
   _smfit_get(_smfit.planned.${target} units dropped)

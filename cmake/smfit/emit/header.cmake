@@ -1,7 +1,8 @@
 # Writes <name>.smfit.h, which tells host code what was built.
 #
-# record header
-#   functions, macros, function.<key>, statement.<key>
+# record header  This is the state of writing headers.
+#   macros, functions  These collect the text of the present header.
+#   function.<key>, statement.<key>  These remember the C++ for a set of images, and for one image.
 
 function(_smfit_write_header target)
   set(record _smfit.target.${target})

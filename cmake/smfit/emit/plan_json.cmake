@@ -1,7 +1,9 @@
 # Writes smfit-plan.json. docs/plan-file.md has the fields.
 #
-# record json
-#   kernels, targets, target.<target>, _smfit.<record>
+# record json  This is the state of writing JSON.
+#   targets, kernels  These collect the text of an array.
+#   target.<target>, _smfit.<record>
+#     These remember the JSON of a target, and of a selection or an ARCHS list.
 
 function(_smfit_write_plan plan)
   _smfit_get(${plan} project targets)

@@ -1,9 +1,11 @@
 # The smfit program in a consumer's build. It is a project of its own, so that it takes none of the
 # consumer's flags and needs none of its languages.
 #
-# record emitted
+# record emitted  This says what has been added to the build, so that nothing is added twice.
+#   program, hook.<target>, note.<note>
+#     These are set for the program's target, a target's step after the link, and a printed note.
 #   old_links, old_link_flags.<target>
-#   note.<note>, program, hook.<target>
+#     These collect the targets and the flags for old_device_links.cmake.
 
 # <target> is built after the program at <path>, if this build compiles that.
 function(_smfit_depend_on_program target path)

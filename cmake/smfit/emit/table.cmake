@@ -1,9 +1,9 @@
 # The report's table.
 #
-# record row
-#   all, legend
-# record row.<selection>  which many kernels share
-#   cells, line
+# record row  This is the state of printing tables.
+#   all, legend  These collect the present table's rows, and say that the legend has been printed.
+# record row.<selection>  This is one row, which many kernels may share.
+#   cells, line  These are its cells, and the same padded to the table's columns.
 
 function(_smfit_print_table target request)
   _smfit_get(_smfit.target.${target} kernels)

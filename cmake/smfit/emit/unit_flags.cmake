@@ -1,6 +1,6 @@
 # The flags that the plan adds to the compiler's command line for a unit, as plain words.
 #
-# record flags.<images>/<lto>
+# record flags.<images>/<lto>  This remembers the flags for a set of images.
 
 function(_smfit_unit_flags out unit lto)
   _smfit_get(${unit} images cub_namespace cost_options carries_plan)

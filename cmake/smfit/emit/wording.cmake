@@ -1,6 +1,6 @@
 # The words of each kind of note. base/notes.cmake has their data.
 #
-# record wording.<kind>
+# record wording.<kind>  This is the sentence for a kind of note.
 
 # @name@ stands for a value. A second text is for a note whose value "kernels" has several.
 function(_smfit_wording kind text)
@@ -112,6 +112,10 @@ put them in a kernel, and let host code ask <kernel>_arch() of the generated hea
 
 # Flags and cost
 _smfit_wording(replaced "@flags@ from @place@ is replaced by the plan")
+_smfit_wording(
+  source_architectures
+  "CMake ignores CUDA_ARCHITECTURES on a source such as @file@: put it in a kernel with those ARCHS"
+)
 _smfit_wording(
   no_unity_build
   "UNITY_BUILD skips its CUDA files and its kernels: CMake batches no file with flags of its own"

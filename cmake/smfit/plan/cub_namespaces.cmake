@@ -5,6 +5,8 @@
 # A part is a target's units with one set of images. Parts with the same images that meet in a link
 # form a group, which has one namespace so that Thrust's types can pass between them. Groups that
 # meet in a link and have the same symbols form a clash.
+#
+# The groups are a union-find over the parts, and each is known by its root.
 
 function(_smfit_plan_cub_namespaces project)
   _smfit_get(${project} targets linkers)
@@ -37,15 +39,25 @@ function(_smfit_plan_cub_namespaces project)
   _smfit_name_groups(${scratch} "${parts}")
 endfunction()
 
-# record part.<id>
-#   target, units, images, clashes, parent, usual, tried.<ordinary>
-#   symbols  what its symbols hold
-#   ordinary  1 for the sources outside all kernels
-# record clash.<id>
-#   claimed, parts
-# record cub.<id>
-#   all_symbols, clashes, contested, linked, parts, link.<id>, part.<key>, seen.<key>,
-#   sets.<symbols>, clash.<symbols>, like.<key>
+# record part.<id>  A part is a target's units with one set of images.
+#   target, units, images  These say which units those are.
+#   symbols  CUB's symbols in these units hold these architectures.
+#   ordinary  This is 1 if the part has the sources outside all kernels.
+#   parent  This is the next part on the way to its group's root, or empty for the root.
+#   clashes, usual, tried.<ordinary>
+#     At a root, these are the group's clashes, whether it keeps the usual namespace, and whether it
+#     has tried to.
+# record clash.<id>  A clash is groups that meet in a link and have the same symbols.
+#   parts  This has one part of each group.
+#   claimed  This is 1 once one of the groups has the usual namespace.
+# record cub.<id>  This is scratch space for the whole build, or for one link.
+#   parts, part.<key>, contested, clashes
+#     These collect the parts, those that may clash, and the clashes.
+#   seen.<key>, sets.<symbols>  These count the sets of images that go with the same symbols.
+#   linked, link.<id>
+#     These are the targets that another links, and the links that have been looked at.
+#   all_symbols, clash.<symbols>, like.<key>
+#     These sort the parts of one link by their symbols and images.
 function(_smfit_find_parts scratch target)
   _smfit_get(_smfit.planned.${target} units request)
   _smfit_get(${request} toolkit)
@@ -121,11 +133,7 @@ function(_smfit_let_parts_meet scratch parts)
       string(REPLACE ";" "," symbols "${symbols}")
       _smfit_append(${link} all_symbols "${symbols}")
     else()
-      _smfit_group_of(first ${like})
-      _smfit_group_of(second ${part})
-      if(NOT first STREQUAL second)
-        _smfit_set(${second} parent ${first})
-      endif()
+      _smfit_unite_groups(${like} ${part})
     endif()
   endforeach()
 
@@ -142,8 +150,18 @@ function(_smfit_let_parts_meet scratch parts)
   endforeach()
 endfunction()
 
-# A group is known by one of its parts.
-function(_smfit_group_of out part)
+# This is the union-find's union.
+function(_smfit_unite_groups first_part second_part)
+  _smfit_find_group(first_root ${first_part})
+  _smfit_find_group(second_root ${second_part})
+  if(NOT first_root STREQUAL second_root)
+    _smfit_set(${second_root} parent ${first_root})
+  endif()
+endfunction()
+
+# This is the union-find's find. It gives the root of a part's group, and points the part straight at
+# it for the next time.
+function(_smfit_find_group out part)
   set(group ${part})
   _smfit_get(${group} parent)
   while(NOT parent STREQUAL "")
@@ -163,14 +181,14 @@ function(_smfit_name_groups scratch parts)
   foreach(clash IN LISTS clashes)
     _smfit_field(members ${clash} parts)
     foreach(part IN LISTS members)
-      _smfit_group_of(group ${part})
+      _smfit_find_group(group ${part})
       _smfit_append(${group} clashes ${clash})
     endforeach()
   endforeach()
 
   foreach(part IN LISTS parts)
     _smfit_get(${part} ordinary)
-    _smfit_group_of(group ${part})
+    _smfit_find_group(group ${part})
     _smfit_first_time(first ${group} tried.${ordinary})
     if(ordinary AND first)
       _smfit_claim_usual_namespace(${group})
@@ -178,7 +196,7 @@ function(_smfit_name_groups scratch parts)
   endforeach()
 
   foreach(part IN LISTS parts)
-    _smfit_group_of(group ${part})
+    _smfit_find_group(group ${part})
     _smfit_get(${group} clashes usual)
     if(NOT usual AND NOT clashes STREQUAL "")
       list(GET clashes 0 clash)

@@ -7,10 +7,18 @@
 #   resolved         the static libraries in it that hold their own device link
 #   exporters        the libraries in it that carry images for users whom smfit does not see
 #
-# record unseen_link.<key>
-# record link.<target>
-#   resolve, linked, images, command_images, lto_in, leaves_files_out, drops_architectures, notes
-#   exported_images, exports_lto, users_must_link, exporters  for users outside the build
+# record unseen_link.<key>  This remembers the images for a link of code that smfit cannot see.
+# record link.<target>  This is a target's device link.
+#   resolve, linked
+#     These are the value for CUDA_RESOLVE_DEVICE_SYMBOLS, and 1 if smfit plans the link.
+#   images, command_images  The link makes these images, and smfit adds these to its command.
+#   lto_in  The link has LTO in these configurations.
+#   leaves_files_out  This is 1 if some images lack a file on purpose.
+#   drops_architectures
+#     This is 1 if the target's own CUDA_ARCHITECTURES would only add an empty image.
+#   notes  These notes are printed even if the target has no report.
+#   exported_images, exports_lto, users_must_link  A library tells these to users outside the build.
+#   exporters  These libraries in the link do so.
 
 function(_smfit_plan_device_links plan project)
   _smfit_get(${project} targets linkers resolved_archives toolkit)

@@ -2,8 +2,9 @@
 # only in letter case clash too.
 #
 # record identifier.<target>/<claim>
-# record reserved.<word>
-# record target_macro.<macro>
+#     This is the kernel that has a macro or a function of the header.
+# record reserved.<word>  This is set for each word that cannot be a name.
+# record target_macro.<macro>  This is the name of the target that has a prefix of macros.
 
 # C++ keywords, macros that every CUDA host source has, and the header's own name.
 string(

@@ -4,12 +4,17 @@
 # The stage "final" is the plan. Any other answers smfit_kernel_images, and assumes that sources are
 # still to come.
 #
-# record choice.<target>/<round>
-#   order
-# record choice.<target>/<round>/<kernel>
-#   selection, selection_alone, waits, filled, later
-#   covered, covers  the GPUs that it leaves to other kernels, and those with its own
-#   cause, left_out  for one that is left out, a word and a sentence
+# record choice.<target>/<round>  This holds a target's choices at one stage.
+#   order  The kernels were chosen in this order.
+# record choice.<target>/<round>/<kernel>  This is the choice for one kernel.
+#   selection  This has the kernel's images.
+#   selection_alone  The kernel had this selection before a device link raised it.
+#   waits  This is set while the kernel waits for those that it is the fallback for.
+#   covered, covers
+#     These masks have the GPUs that it leaves to other kernels, and those with its own.
+#   later  This is 1 if it or one of those kernels serves later GPUs.
+#   filled  This mask has the GPUs that it or a fallback of it has code for.
+#   cause, left_out  For a kernel that is left out, these say why in a word and in a sentence.
 
 # The images that a kernel has if nothing more is declared but sources.
 function(_smfit_foresee_images out target name)

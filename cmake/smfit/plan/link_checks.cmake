@@ -1,6 +1,6 @@
 # Stops the configure where no device link can keep a kernel.
 #
-# record mixed_link.<key>
+# record mixed_link.<key>  This remembers which images of a link mix virtual architectures.
 
 # Holds each library's GPUs against those of the target that links it.
 function(_smfit_check_link_gpus walk toolkit target)

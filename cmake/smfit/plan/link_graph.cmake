@@ -57,15 +57,19 @@ function(_smfit_find_edges out kind target)
   set(${out} "${edges}" PARENT_SCOPE)
 endfunction()
 
-# record node.<name>
-#   edges
-# record walk.<id>  from the nodes of one kind of some targets
-#   undecided, has_<field>, state.<node>, meets.<archive>
-#   codes.<node>, exporters.<node>, given.<node>, holders.<node>, image_sets.<node>, lone.<node>, members.<node>,
-#   parts.<node>, resolved.<node>, sources.<node>  what is gathered along it
-#   order    all nodes that it meets, each after those that it leads to
-#   roots    those of the first nodes that no earlier one leads to
-#   cyclic   1 if there is no such order, as static libraries may link each other
+# record node.<name>  This is one node of the graph.
+#   edges  It leads to these nodes.
+# record walk.<id>  A walk starts from the nodes of one kind of some targets.
+#   order  This has all nodes that it meets, each after those that it leads to.
+#   roots  No earlier start leads to these starts.
+#   cyclic  This is 1 if there is no such order, as static libraries may link each other.
+#   state.<node>  This is the node's depth while it is on the stack, and then "done".
+#   codes.<node>, exporters.<node>, given.<node>, holders.<node>, image_sets.<node>, lone.<node>,
+#   members.<node>, parts.<node>, resolved.<node>, sources.<node>
+#     These values are gathered along the walk.
+#   has_<field>  This is 1 if some node has such a value.
+#   undecided, meets.<archive>
+#     archives.cmake keeps here the libraries that it decides on, and the code that each meets.
 function(_smfit_walk_graph out kind targets)
   _smfit_new_record(walk walk)
   foreach(target IN LISTS targets)

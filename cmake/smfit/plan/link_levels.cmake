@@ -5,10 +5,10 @@
 # A holder is the record whose field "selection" has the images of some relocatable files: a kernel's
 # choice, or the planned target for the files outside kernels.
 #
-# record leveling.<id>
-#   links  The distinct sets of targets that meet in a link, each as one word with commas.
-#   holders.<target>  These are the target's holders.
-#   link.<members>, raised.<holder>  These say that a link or a holder has been seen.
+# record leveling.<id>  This is scratch space for raising the files of all links.
+#   links  These are the sets of targets that meet in a link, each as one word with commas.
+#   holders.<target>  These are a target's holders.
+#   link.<members>, raised.<holder>  These are set once a link has been listed, or a holder raised.
 
 function(_smfit_level_device_links project)
   _smfit_get(${project} targets linkers toolkit)

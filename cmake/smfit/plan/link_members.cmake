@@ -2,14 +2,15 @@
 # relocatable code is a member of each link that takes in its objects.
 #
 # record code_of.<target>
-# record link_images.<key>
-# record code.<hash>  which the targets with like code share
-#   ours       1 if smfit builds it
-#   sets       the images of its relocatable files, one word with commas for each unit
-#   lto        1 if some of it is compiled for LTO
-#   lto_in     the configurations in which it is, or ALL
-#   kept_out   1 if some that is not has an "a" image
-#   named, reached, runs  the masks of the GPUs that it is meant for, and where it has code
+#     This remembers a target's code record, and whether the target is a member.
+# record link_images.<key>  This remembers the images of a link.
+# record code.<hash>  This describes device code. Targets with like code share it.
+#   ours  This is 1 if smfit builds it.
+#   sets  These are the images of its relocatable files, as one word with commas for each unit.
+#   lto, lto_in  These say that some of it is compiled for LTO, and in which configurations, or ALL.
+#   kept_out  This is 1 if some that is not compiled for LTO has an "a" image.
+#   named, reached, runs
+#     These masks have the GPUs that it is meant for, and those where it has code.
 
 # <toolkit> is for a target that is not smfit's. <out_relocatable> says whether it is a member.
 function(_smfit_code_of out out_relocatable target toolkit)

@@ -1,7 +1,7 @@
 # Host code may take the highest number of __CUDA_ARCH_LIST__ at or below a GPU for the source that
 # runs there. This finds the GPUs for which that is wrong.
 #
-# record older_source.<key>
+# record older_source.<key>  This remembers those GPUs for a set of images.
 
 function(_smfit_note_older_source target request)
   _smfit_get(_smfit.planned.${target} units)

@@ -1,16 +1,27 @@
 # Turns the records of a project into its plan. Nothing in this folder reads or writes CMake's state.
 # A field that is not set counts as empty.
 #
-# record plan.<id>
-#   project, targets, links, notes
-#   jobs, job_size, memory  the job pool
-# record planned.<target>
-#   request  after RDC, FOLD and the limits of its compile
-#   selection, selection_alone  as in a choice
-#   verify, verify_is_unasked
-#   units, others, dropped, kept, placeholder, definitions, link_options, verify_inputs,
-#   inherited_options, compiled, given_up, is_carried, pooled, threads, file_count, work,
-#   work_for_request, notes, noted.<option>
+# record plan.<id>  This is the plan of the whole build.
+#   project, targets, links
+#     It is for this project, these targets of smfit, and the device links of these targets.
+#   notes  These notes are about no single target.
+#   jobs, job_size, memory  These describe the job pool.
+# record planned.<target>  This is the plan of one target.
+#   request  This is its request after RDC, FOLD and the limits of its compile.
+#   others, selection, selection_alone
+#     These are its CUDA files outside kernels, and their selections as in a kernel's choice.
+#   units  These are the groups of files that are compiled alike.
+#   dropped, placeholder  These files are left out, and this empty one is added.
+#   kept, compiled  These collect the files that stay, and the images of all units.
+#   given_up  Its compile cannot make these cubins.
+#   definitions, link_options, inherited_options
+#     It gets these macros and link options from the plan, and these options from its dependencies.
+#   pooled, threads  These say whether it is in the job pool, and how many threads nvcc gets.
+#   is_carried  This is 1 if one of its objects carries the plan.
+#   verify, verify_is_unasked, verify_inputs
+#     This program checks it, perhaps without being asked, and reads these inputs.
+#   file_count, work, work_for_request  The report's line on the cost has these.
+#   notes, noted.<option>  These are the notes of its report.
 
 function(_smfit_plan out project)
   _smfit_new_record(plan plan)
@@ -71,7 +82,14 @@ function(_smfit_pass_on_notes target request)
   if(NOT no_ptx STREQUAL "")
     _smfit_note(${planned} no_suffixed_ptx codes "${no_ptx}")
   endif()
-  _smfit_get(_smfit.target.${target} unity_build)
+  _smfit_get(_smfit.target.${target} unity_build others files_with_architectures)
+  foreach(path IN LISTS files_with_architectures)
+    if(path IN_LIST others)
+      get_filename_component(name "${path}" NAME)
+      _smfit_note(${planned} source_architectures file "${name}")
+      break()
+    endif()
+  endforeach()
   if(unity_build)
     _smfit_note(${planned} no_unity_build)
   endif()

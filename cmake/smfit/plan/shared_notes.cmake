@@ -1,7 +1,8 @@
 # A large target has many kernels of which the same is true. They share one note.
 #
-# record group.<target>
-#   keys, has.<key>, kernels.<key>
+# record group.<target>  This collects the notes that kernels share.
+#   keys, has.<key>  A key is a kind of note with its value.
+#   kernels.<key>  The note is true of these kernels.
 
 # The note gets the values "kernels" and "what".
 function(_smfit_note_about_kernel target kernel kind what)

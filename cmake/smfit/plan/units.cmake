@@ -1,8 +1,11 @@
 # Which files a target compiles, and how. Files that are compiled alike form a unit.
 #
-# record unit.<id>  files that are compiled alike
-#   target, kernels, files, images, options, definitions, relocatable, lto, cub_namespace,
-#   cost_options, carries_plan
+# record unit.<id>  A unit is files that are compiled alike.
+#   target, kernels, files  These say whose files they are.
+#   images, options, definitions, cost_options  The files are compiled with these.
+#   relocatable, lto  These are 1 for relocatable code, and for code that is compiled for LTO.
+#   cub_namespace  CUB and Thrust are put into this namespace, unless it is empty.
+#   carries_plan  This is 1 for the one file whose object carries the plan.
 
 function(_smfit_make_units target request)
   set(record _smfit.target.${target})

@@ -1,10 +1,10 @@
 # What VERIFY looks at: each object and library that may be in a target's link.
 #
-# record input.<id>
-#   owner     a target, or the name of a file
-#   kind      objects, file (the owner's own) or paths
-#   paths     for the kind paths
-#   ignored   1 if its gaps are meant
+# record input.<id>  This is one thing that may be in a link.
+#   owner  This is a target, or the name of a file.
+#   kind  The input is the owner's objects, its file, or paths.
+#   paths  These are the files of the kind paths.
+#   ignored  This is 1 if its gaps are meant.
 
 function(_smfit_plan_verify project)
   _smfit_get(${project} targets)

@@ -1,7 +1,7 @@
 # The images of a request that no GPU loads.
 #
-# record waste.<request>
-#   known, notes
+# record waste.<request>  This remembers the notes on a request's waste.
+#   known, notes  These say that the request has been looked at, and what was found.
 
 function(_smfit_note_waste target request)
   set(waste _smfit.waste.${request})

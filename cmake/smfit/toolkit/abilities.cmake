@@ -37,16 +37,16 @@ function(_smfit_describe_abilities name)
   endforeach()
 endfunction()
 
-# record abilities.<name>
-#   name
-#   pairs         which cubins from other source, as 9.0(8.0), it makes: all, one for each pass, or none
-#   lone_ptx      PTX without the cubin of its pass
-#   rdc, lto      relocatable code whose link smfit plans, and LTO
-#   outputs       a cubin, PTX or OptiX IR in place of an object
-#   cost_options  compression and threads
-#   sharing       `smfit compile`
-#   arch_list     __CUDA_ARCH_LIST__, which CUB and Thrust put into their symbols
-#   caution, caution_from  a sentence, and the CUDA release from which it holds
+# record abilities.<name>  This says what one kind of compile can do.
+#   name  Messages call it by this name.
+#   pairs  It makes all cubins from other source, as 9.0(8.0), or one for each pass, or none.
+#   lone_ptx  It makes PTX without the cubin of its pass.
+#   rdc, lto  It makes relocatable code whose link smfit plans, and code for LTO.
+#   outputs  It writes a cubin, PTX or OptiX IR in place of an object.
+#   cost_options  It takes the options for compression and threads.
+#   sharing  `smfit compile` can run it.
+#   arch_list  It defines __CUDA_ARCH_LIST__, which CUB and Thrust put into their symbols.
+#   caution, caution_from  The report has this sentence from this CUDA release on.
 set(
   _smfit_all
   lone_ptx=1

@@ -1,7 +1,8 @@
 # Questions to nvcc.
 #
-# record nvcc.<toolkit>
-#   command, host_compiler, help, dry_run.<flags>
+# record nvcc.<toolkit>  This is how a toolkit's nvcc is run, and what it has answered.
+#   command, host_compiler  These make up its command line.
+#   help, dry_run.<flags>  These remember its answers.
 
 # Of nvcc or ptxas: the version and then the codes. For clang it is just that word.
 function(_smfit_ask_version_and_codes out command compiler)

@@ -98,3 +98,20 @@ def test_an_input_that_the_project_rewrites_is_not_called_unused(project, before
     code = f"{before}\nadd_library(ops a.cu)\nsmfit_target(ops GPUS {gpus})"
     report = project.configure(code, CMAKE_CUDA_ARCHITECTURES="80;89").ok().out
     assert ("CMAKE_CUDA_ARCHITECTURES is not used" not in report) == is_used
+
+
+def test_architectures_on_a_source_get_a_note_until_it_is_in_a_kernel(project):
+    code = """add_library(ops a.cu b.cu)
+        set_source_files_properties(b.cu PROPERTIES CUDA_ARCHITECTURES 120f)
+        smfit_target(ops GPUS 8.0 12.0)
+        """
+    note = "CMake ignores CUDA_ARCHITECTURES on a source such as b.cu"
+    assert note in project.configure(code).ok().out
+    assert note not in project.configure(f"{code}smfit_kernel(ops k SOURCES b.cu)").ok().out
+
+
+def test_targets_that_share_a_request_print_its_notes_once(project):
+    code = "add_library(ops a.cu)\nadd_library(two a.cu)\nsmfit_target(ops)\nsmfit_target(two)"
+    report = project.configure(code, SMFIT_DEFAULT_GPUS="7.0 8.0").ok().out
+    assert report.count("7.5 is added, for the GPUs on which a dropped entry also ran") == 1
+    assert len(project.plan("two")["notes"]) == 2
