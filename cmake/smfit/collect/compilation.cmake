@@ -73,9 +73,19 @@ function(_smfit_observe_launcher target obstacle)
   _smfit_get(${request} toolkit)
   _smfit_words_of_compile(words ${toolkit} "${compiler_launcher};${compile_rule}")
   _smfit_target_property(cxx_launcher ${target} CXX_COMPILER_LAUNCHER)
+  # The compiler itself may be a script that runs a cache.
+  _smfit_get(_smfit.nvcc.${toolkit} command)
+  list(GET command 0 compiler_file)
+  set(cache_lines "")
+  if(IS_ABSOLUTE "${compiler_file}")
+    file(STRINGS "${compiler_file}" cache_lines LIMIT_INPUT 2048 REGEX "ccache")
+  endif()
   if(NOT obstacle STREQUAL "")
     return()
-  elseif(NOT "${compiler_launcher}${compile_rule}" STREQUAL "" OR words MATCHES "ccache(\\.exe)? ")
+  elseif(
+    NOT "${compiler_launcher}${compile_rule}${cache_lines}" STREQUAL ""
+    OR words MATCHES "ccache(\\.exe)? "
+  )
     _smfit_set(${record} has_launcher 1)
     if(sharing_command STREQUAL "")
       _smfit_get(${toolkit} compiler)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from support.tools import executable, in_ci, run, tool
+from support.tools import executable, in_ci, nvcc_program, run, tool
 
 pytestmark = pytest.mark.build
 
@@ -37,17 +37,22 @@ def counts(cache):
     return hits, int(stats["cache_miss"])
 
 
-@pytest.mark.parametrize("way", in_ci(["launcher", "rule", "script"], "launcher"))
+@pytest.mark.parametrize("way", in_ci(["launcher", "rule", "script", "compiler"], "launcher"))
 def test_an_edit_to_any_pass_is_compiled(project, cache, tmp_path, way):
     script = executable(tmp_path / "wrapper", f'exec "{tool("ccache")}" "$@"')
     setting = {
         "launcher": f"set(CMAKE_CUDA_COMPILER_LAUNCHER {tool('ccache')})",
         "rule": f"set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE {tool('ccache')})",
         "script": f"set(CMAKE_CUDA_COMPILER_LAUNCHER {script})",
+        "compiler": "",
     }[way]
+    if way == "compiler":
+        text = f'exec {tool("ccache")} {nvcc_program("13.0")} "$@"'
+        project.compiler = executable(tmp_path / "bin/nvcc", text)
     source = project.write("a.cu", EDITED)
     header = project.write("host.h", 'char host[] = "host-1";')
-    project.configure(f"{setting}\nadd_library(ops a.cu)\nsmfit_target(ops GPUS 8.0 9.0)").ok()
+    code = f"{setting}\nadd_library(ops a.cu)\nsmfit_target(ops GPUS 8.0 9.0)"
+    project.configure(code, fresh=way == "compiler", env=cache).ok()
     project.build(env=cache)
     for path, name in ((source, "low"), (source, "high"), (header, "host")):
         path.write_text(path.read_text().replace(f"{name}-1", f"{name}-2"))
@@ -56,8 +61,9 @@ def test_an_edit_to_any_pass_is_compiled(project, cache, tmp_path, way):
 
 
 def test_the_carried_plan_follows_the_request_behind_an_unseen_ccache(project, cache, tmp_path):
-    nvcc = project._options()[-1].partition("=")[2]
-    project.compiler = executable(tmp_path / "bin/nvcc", f'exec {tool("ccache")} {nvcc} "$@"')
+    hidden = tmp_path.parent / "hidden"
+    executable(hidden, f'exec {tool("ccache")} {nvcc_program("13.0")} "$@"')
+    project.compiler = executable(tmp_path / "bin/nvcc", f'exec {hidden} "$@"')
     code = """add_library(ops STATIC)
         smfit_kernel(ops first SOURCES a.cu ARCHS 8.0)
         smfit_kernel(ops second SOURCES b.cu ARCHS 9.0a 10.0a)"""
