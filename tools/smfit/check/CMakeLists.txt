@@ -1,13 +1,8 @@
 _smfit_program_sources(
   judge.cpp
+  plans.cpp
+  table.cpp
   twins.cpp
-  FULL
-    carried_plans.cpp
-    checks.cpp
-    driver.cpp
-    entry_checks.cpp
-    kernel_sizes.cpp
-    report.cpp
-    requirements.cpp
+  FULL checks.cpp driver.cpp report.cpp requirements.cpp shipment.cpp
 )
 _smfit_add_folders()

@@ -4,373 +4,381 @@
 #include <map>
 #include <set>
 
-#include "check/entry_checks.hpp"
-#include "formats/binary/names.hpp"
+#include "check/plans.hpp"
+#include "check/policy/apply.hpp"
+#include "util/paths.hpp"
 #include "util/sorted.hpp"
 #include "util/text.hpp"
 
 namespace smfit::check {
 namespace {
 
-using plan_file::planned_modules;
-using plan_file::planned_target;
-using targets = std::vector<const planned_target*>;
-
-// What one link made: a library or program, or else all the loose objects together.
-struct holding {
-  std::vector<const file_report*> files;
-  std::map<std::vector<image>, std::size_t> modules;
-
-  void add(const file_report& file) {
-    files.push_back(&file);
-    for (const module_group& group : file.groups) {
-      modules[group.asked_for] += group.has_tile_code || group.is_embedded ? 0 : group.modules;
+void excuse_by_plan(excused_file& excused, const plan_match& match) {
+  const kernel_table& table = excused.file->table;
+  for (const module_set& set : table.sets()) {
+    for (const capability gpu : table.gpus()) {
+      const launch each = table.on(set, gpu);
+      // A library that leaves its link to its users has no code yet for its LTO sources.
+      const bool is_as_planned =
+          (each.lack == lack_of_code::awaits_link && !match.targets().empty()) ||
+          (each.outcome != verdict::cubin && each.outcome != verdict::unknown &&
+           match.leaves_out(set, gpu));
+      if (is_as_planned) {
+        excused.by_plan.emplace(&set, gpu);
+      }
     }
   }
-
-  std::string path() const { return files.size() == 1 ? files.front()->path : ""; }
-
-  std::size_t count(const planned_modules& planned) const {
-    const auto found = modules.find(planned.images);
-    return found != modules.end() ? found->second : 0;
-  }
-
-  bool lacks_a_part_of(const planned_modules& planned) const {
-    return count(planned) + planned.smallest_part <= planned.count;
-  }
-};
-
-std::vector<holding> holdings_of(const std::vector<file_report>& files) {
-  std::vector<holding> all;
-  holding loose;
-  for (const file_report& file : files) {
-    (file.is_target ? all.emplace_back() : loose).add(file);
-  }
-  if (!loose.files.empty()) {
-    all.push_back(loose);
-  }
-  return all;
 }
 
-// ops, libops.so.1, libops.a and ops.cpython-312-x86_64-linux-gnu.so are named for the target ops.
-bool is_named_for(std::string_view path, const std::string& target) {
-  const std::string_view name = path.substr(path.rfind('/') + 1);
-  for (const std::string& stem : {target, "lib" + target}) {
-    if (name == stem || detail::starts_with(name, stem + '.')) {
-      return true;
+void apply_carried_plan(excused_file& excused) {
+  plan_match match({&excused.file->table});
+  match.take_those_present(excused.file->carried_plan);
+  excuse_by_plan(excused, match);
+  for (const missing_code& missing : match.missing()) {
+    if (missing.is_a_whole_part()) {
+      excused.notes.push_back("By the plan that it carries, " + missing.sentence() + '.');
     }
   }
-  return false;
+  for (const planned_target* target : match.targets()) {
+    excused.carried_targets.push_back(target->name);
+  }
+  excused.carried_targets = util::sorted(std::move(excused.carried_targets));
+  if (!excused.carried_targets.empty()) {
+    excused.notes.push_back("It carries the plan of " + util::join(excused.carried_targets, ", ") +
+                            ". The gaps that the plan intends do not count.");
+  }
 }
 
-// First the targets that it is named for, and then whichever explain most of its other modules.
-// Among equals, one that is all there is preferred.
-targets targets_in(const holding& held, const std::vector<planned_target>& plan) {
-  targets chosen;
-  std::set<std::vector<image>> explained;
-  const auto choose = [&](const planned_target& target) {
-    chosen.push_back(&target);
-    for (const planned_modules& planned : target.modules) {
-      explained.insert(planned.images);
+// One link makes a library or a program. All loose objects together count as one more.
+std::vector<std::vector<excused_file*>> by_link(std::vector<excused_file>& files) {
+  std::vector<std::vector<excused_file*>> links;
+  std::vector<excused_file*> loose;
+  for (excused_file& each : files) {
+    (each.file->is_target ? links.emplace_back() : loose).push_back(&each);
+  }
+  links.insert(links.end(), loose.empty() ? 0 : 1, loose);
+  return links;
+}
+
+// Gives the targets whose code is there.
+std::vector<const planned_target*> apply_plan(std::vector<excused_file>& files,
+                                              const std::vector<planned_target>& plan,
+                                              results& outcome) {
+  std::vector<const planned_target*> present;
+  for (const std::vector<excused_file*>& link : by_link(files)) {
+    std::vector<const kernel_table*> tables(link.size());
+    std::transform(link.begin(), link.end(), tables.begin(),
+                   [](const excused_file* each) { return &each->file->table; });
+    const shipped_file& first = *link.front()->file;
+    plan_match match(tables);
+    match.take_best_fits(plan, first.is_target ? util::file_name(first.where.path) : "");
+    for (excused_file* each : link) {
+      each->targets = match.targets();
+      excuse_by_plan(*each, match);
     }
-  };
+    for (const missing_code& missing : match.missing()) {
+      (missing.is_a_whole_part() ? outcome.failures : outcome.warnings)
+          .push_back({link.size() == 1 ? first.where.path : "", missing.sentence()});
+    }
+    present.insert(present.end(), match.targets().begin(), match.targets().end());
+  }
+  std::vector<std::string> absent;
   for (const planned_target& target : plan) {
-    if (held.files.front()->is_target && is_named_for(held.path(), target.name)) {
-      choose(target);
+    if (!target.modules.empty() && std::count(present.begin(), present.end(), &target) == 0) {
+      absent.push_back(util::in_quotes(target.name));
     }
   }
-  for (;;) {
-    const planned_target* best = nullptr;
-    std::pair<bool, std::size_t> best_score;
-    for (const planned_target& target : plan) {
-      std::pair<bool, std::size_t> score{true, 0};
-      for (const planned_modules& planned : target.modules) {
-        score.first = score.first && !held.lacks_a_part_of(planned);
-        if (explained.count(planned.images) == 0) {
-          score.second += std::min(held.count(planned), planned.count);
-        }
-      }
-      if (score.second > 0 && (best == nullptr || score > best_score)) {
-        best = &target;
-        best_score = score;
-      }
-    }
-    if (best == nullptr) {
-      return chosen;
-    }
-    choose(*best);
+  if (!absent.empty()) {
+    outcome.failures.push_back(
+        {"", "no file holds the code of the plan's target" +
+                 std::string(absent.size() > 1 ? "s " : " ") + util::join(absent, ", ") +
+                 (present.empty() ? "" : ". To check only some targets, name them by --target")});
   }
+  return present;
 }
 
-// Whether the plan itself gives these modules no code for a GPU that the build is for.
-// A library that leaves its link to its users has no code yet for LTO sources, which is as planned.
-bool is_planned_gap(const file_report& file, const module_group& group, capability gpu,
-                    const targets& owners) {
-  const bool awaits_link = file.unlinked_modules > 0 && !loaded_image(group.images, gpu);
-  for (const planned_target* target : owners) {
-    if (group.is_embedded || !target->is_for(gpu)) {
-      continue;
-    }
-    for (const planned_modules& modules : target->modules) {
-      if (modules.has_images(group.asked_for, group.has_tile_code) &&
-          (awaits_link || !loaded_image(modules.intended, gpu))) {
-        return true;
-      }
-    }
+// Gives the words that name a kernel with this verdict, and that say why it has no code.
+std::string example_of(const file_report& report, capability gpu, verdict outcome, bool is_named) {
+  constexpr const char* causes[] = {"", ": the device link left it out",
+                                    ": the module's image for that GPU does not hold it", ""};
+  const std::vector<kernel_place> rows = report.open_rows(gpu, {outcome});
+  if (rows.empty()) {
+    return {};
   }
-  return false;
+  const auto has_label = [](const kernel_place& row) { return !row.label().empty(); };
+  const auto labelled = std::find_if(rows.begin(), rows.end(), has_label);
+  const kernel_place& row = labelled != rows.end() ? *labelled : rows.front();
+  const char* lead = row.kernel->symbol.empty() ? ", such as " : ", such as that of ";
+  return (is_named && labelled != rows.end() ? lead + row.label() : "") +
+         causes[static_cast<int>(report.file->table.on(*row.set, *row.kernel, gpu).lack)];
 }
 
-// "void ns::gemm<int>(int*)" starts with "ns::gemm".
-std::string start_of_name(std::string_view kernel) {
-  detail::remove_prefix(kernel, "void ");
-  return std::string(kernel.substr(0, kernel.find_first_of("<(\"", 1)));
+std::string driver_shortfall(const gpu_result& result, const requirements& required) {
+  if (!required.driver || result.loads.empty()) {
+    return {};
+  }
+  const named_driver& driver = *required.driver;
+  if (const auto last = last_driver_for(result.gpu); last && last->cuda < driver.cuda) {
+    return "no driver after " + last->name() + ", so " + driver.name + " does not run it";
+  }
+  if (const auto first = first_driver_for(result.gpu); first && driver.cuda < first->cuda) {
+    return "no driver before " + first->name() + ", so " + driver.name + " does not run it";
+  }
+  if (!result.driver) {
+    return "code from a toolkit that smfit cannot tell, so --driver is unchecked";
+  }
+  if (!(driver.cuda < result.driver->cuda)) {
+    return {};
+  }
+  return "code that needs driver " + result.driver->name() + ", not " + driver.name + ": " +
+         result.driver->reason() +
+         (driver.may_be_newer
+              ? ". Give --driver as a CUDA release, as smfit does not know that branch"
+              : "");
+}
+
+// The text is empty if the GPU gets what it should. A GPU that is not named comes from a plan.
+std::string shortfall(const file_report& report, capability gpu, bool is_named,
+                      const requirements& required) {
+  const gpu_result result = report.on(gpu);
+  const auto share = [&report](std::size_t modules) {
+    return std::to_string(modules) + " of " + util::counted(report.judged_modules, "module");
+  };
+  if (result.is_spared) {
+    return {};
+  }
+  // A library with modules for single GPUs is normal, and chooses among them itself.
+  if (report.is_dependency && result.outcome == verdict::partial) {
+    return driver_shortfall(result, required);
+  }
+  if (result.outcome == verdict::none && (result.modules_without_code > 0 || is_named)) {
+    return "no code" + example_of(report, gpu, verdict::none, false);
+  }
+  if (result.outcome == verdict::partial && !required.allow_partial) {
+    return "no code in " + share(result.modules_without_code) +
+           example_of(report, gpu, verdict::none, true);
+  }
+  if (result.modules_unknown > 0) {
+    return "an unknown verdict: in " + util::counted(result.modules_unknown, "module") +
+           ", only an image of a kind that this smfit does not know could serve it";
+  }
+  // A plan's kernel that is not written for a Tegra part is simply absent there.
+  if (result.modules_not_guaranteed > 0 && (report.targets.empty() || is_named)) {
+    return "only another GPU's cubin, which is not guaranteed to run on a Tegra part";
+  }
+  if (required.no_jit && result.modules_with_only_ptx > 0) {
+    return "only PTX or LTO code, which --no-jit rules out, in " +
+           share(result.modules_with_only_ptx) + example_of(report, gpu, verdict::jit, true);
+  }
+  return driver_shortfall(result, required);
+}
+
+std::string lack_of_ptx(const file_report& report, const image& entry, bool partial_will_do) {
+  const bool is_plain = serves_later_gpus(entry);
+  const gpu_result later = report.on(later_gpus);
+  const capability own_gpu = present_number(entry.arch.gpu);
+  // A dependency's PTX is as new as its own toolkit.
+  const bool is_asked = is_plain
+                            ? !later.is_spared && (!report.is_dependency || later.loads.empty())
+                            : !report.is_dependency && !report.on(own_gpu).is_spared;
+  if (!is_asked) {
+    return {};
+  }
+  if (is_plain && later.outcome != verdict::jit &&
+      (later.outcome != verdict::partial || !partial_will_do)) {
+    return std::string("--require has PTX, but the verdict for later GPUs is ") +
+           name_of(later.outcome);
+  }
+  const auto will_do = [&](const image& code) {
+    return code.kind == image_kind::ptx && runs_on(code, entry.arch.gpu) &&
+           code.arch.suffix == entry.arch.suffix;
+  };
+  bool in_any = false;
+  bool in_all = true;
+  for (const module_group& group : report.groups) {
+    const bool is_exempt = group.set->is_empty || contains(group.meant_gaps, later_gpus) ||
+                           contains(group.meant_gaps, own_gpu);
+    const bool has_it = !group.set->is_empty &&
+                        std::any_of(group.set->images.begin(), group.set->images.end(), will_do);
+    in_any = in_any || has_it;
+    in_all = in_all && (has_it || is_exempt);
+  }
+  if ((in_any && (partial_will_do || !is_plain)) || (in_all && is_plain)) {
+    return {};
+  }
+  return "--require has PTX for " + to_string(entry.arch) + ", but " +
+         (in_any ? "not every" : "no") + " module has that" + (is_plain ? " or older PTX" : "");
+}
+
+// A project has its special code in a few modules, so one module with the suffix is enough.
+std::string lack_of_suffix(const std::vector<const file_report*>& reports, const image& entry) {
+  const auto has_suffix = [&](const image& code) { return code.arch.suffix >= entry.arch.suffix; };
+  for (const capability gpu : gpus_named({entry}, reports.front()->file->toolkit)) {
+    const auto has_a_stand_in = [&](const module_set& set) {
+      return set.asked_for != plan_file::matching_form(set.images) &&
+             has_suffix(loaded_image(set.asked_for, gpu).value_or(image()));
+    };
+    std::vector<image> loads;
+    bool is_met = false;
+    for (const file_report* report : reports) {
+      const std::vector<image> own = report->on(gpu).loads;
+      const std::vector<module_set>& sets = report->file->table.sets();
+      loads.insert(loads.end(), own.begin(), own.end());
+      is_met = is_met || std::any_of(sets.begin(), sets.end(), has_a_stand_in);
+    }
+    if (!is_met && !loads.empty() && std::none_of(loads.begin(), loads.end(), has_suffix)) {
+      return "--require has " + to_string(entry.arch) + ", but " + to_string(gpu) + " gets only " +
+             to_string(util::sorted(loads));
+    }
+  }
+  return {};
 }
 
 class checker {
  public:
-  checker(results& found, const requirements& wanted) : found_(found), wanted_(wanted) {
-    for (const file_report& file : found.files) {
-      if (!file.defines_nothing) {
-        roots_with_code_.insert(file.root());
-      }
-    }
-  }
+  checker(results& outcome, const requirements& required)
+      : outcome_(outcome), required_(required) {}
 
-  void check_without_plan() {
-    for (const file_report& file : found_.files) {
-      check_gpus(file, {}, {});
-    }
-  }
-
-  void check_against(const std::vector<planned_target>& plan) {
-    const std::vector<holding> holdings = holdings_of(found_.files);
-    std::vector<targets> owners;
-    targets present;
-    for (const holding& held : holdings) {
-      owners.push_back(targets_in(held, plan));
-      present.insert(present.end(), owners.back().begin(), owners.back().end());
-    }
-    for (std::size_t index = 0; index < holdings.size(); ++index) {
-      for (const planned_target* target : owners[index]) {
-        check_parts(holdings[index], *target);
-      }
-      // A file from outside the plan, such as a bundled library, must serve its GPUs as well.
-      const std::vector<capability> gpus =
-          requested_by(owners[index].empty() ? present : owners[index]);
-      for (const file_report* file : holdings[index].files) {
-        check_gpus(*file, gpus, owners[index]);
+  // `in_plan` are the targets of --plan whose code is there.
+  void check_files(const std::vector<const planned_target*>& in_plan) {
+    std::set<std::string> roots_with_code;
+    for (const file_report& report : outcome_.files) {
+      if (!report.file->table.defines_nothing()) {
+        roots_with_code.insert(report.file->where.root());
       }
     }
-    std::vector<std::string> absent;
-    for (const planned_target& target : plan) {
-      if (!target.modules.empty() && std::count(present.begin(), present.end(), &target) == 0) {
-        absent.push_back(util::in_quotes(target.name));
-      }
-    }
-    if (!absent.empty()) {
-      found_.failures.push_back(
-          {"", "no file holds the code of the plan's target" +
-                   std::string(absent.size() > 1 ? "s " : " ") + util::join(absent, ", ") +
-                   (present.empty() ? "" : ". To check only some targets, name them by --target")});
-    }
-  }
-
-  // What the files of each package or folder must have between them.
-  void check_together() {
     std::map<std::string, std::vector<const file_report*>> own_files;
-    for (const file_report& file : found_.files) {
-      std::vector<const file_report*>& own = own_files[file.root()];
-      if (!file.is_dependency && !is_beside_code(file)) {
-        own.push_back(&file);
+    for (const file_report& report : outcome_.files) {
+      const std::string root = report.file->where.root();
+      std::vector<const file_report*>& own = own_files[root];
+      // Such a file has only host code, which nvcc happens to have compiled.
+      if (!report.file->table.defines_nothing() || roots_with_code.count(root) == 0) {
+        own.insert(own.end(), report.is_dependency ? 0 : 1, &report);
+        // A file from outside the plan, such as a bundled library, must serve its GPUs as well.
+        check_file(report, report.targets.empty() ? in_plan : report.targets);
       }
     }
     for (const auto& [root, own] : own_files) {
-      if (own.empty() && !wanted_.entries.empty()) {
-        found_.failures.push_back({root,
-                                   "only the libraries that were copied into it hold CUDA code. If "
-                                   "one is the project's own, name it in a policy's `code` rule"});
-      }
-      if (own.empty()) {
-        continue;
-      }
-      const std::string path = own.size() == 1 ? own.front()->path : root;
-      for (const capability gpu : gpus_named(wanted_.entries, own.front()->toolkit)) {
-        const auto is_spared = [gpu](const file_report* file) { return file->on(gpu).is_spared; };
-        if (std::all_of(own.begin(), own.end(), is_spared)) {
-          found_.failures.push_back(
-              {path, to_string(gpu) + " is required, and no file has code for it"});
-        }
-      }
-      for (const std::string& text : unmet_suffixes(own, wanted_.entries)) {
-        found_.failures.push_back({path, text});
-      }
-    }
-    for (const image& entry : wanted_.entries) {
-      if (entry.source.gpu != entry.arch.gpu) {
-        found_.warnings.push_back({"", "--require has " + to_string(entry) +
-                                           ", but a file does not record what a cubin was "
-                                           "compiled from"});
-      }
+      check_together(root, own);
     }
   }
 
  private:
-  static std::vector<capability> requested_by(const targets& owners) {
-    std::set<capability> gpus;
-    for (const planned_target* target : owners) {
+  void fail(const std::string& path, const std::string& message) {
+    if (!message.empty() && said_.emplace(path, message).second) {
+      outcome_.failures.push_back({path, message});
+    }
+  }
+
+  void check_file(const file_report& report, const std::vector<const planned_target*>& targets) {
+    const std::string& path = report.file->where.path;
+    const std::vector<capability> named = gpus_named(required_.entries, report.file->toolkit);
+    std::set<capability> gpus(named.begin(), named.end());
+    for (const planned_target* target : targets) {
       gpus.insert(target->requested.begin(), target->requested.end());
     }
-    return {gpus.begin(), gpus.end()};
-  }
-
-  void check_parts(const holding& held, const planned_target& target) {
-    for (const planned_modules& planned : target.modules) {
-      const std::size_t count = held.count(planned);
-      if (count >= planned.count) {
-        continue;
-      }
-      std::vector<capability> served;
-      for (const capability gpu : target.requested) {
-        if (loaded_image(planned.intended, gpu)) {
-          served.push_back(gpu);
-        }
-      }
-      // With less than a part missing, a linker may have left out an archive's unused member.
-      (held.lacks_a_part_of(planned) ? found_.failures : found_.warnings)
-          .push_back({held.path(), "target " + util::in_quotes(target.name) + " lacks code of " +
-                                       util::join(planned.parts, count == 0 ? " and " : " or ") +
-                                       (served.empty() ? "" : " for " + names_of(served)) +
-                                       ": the plan has " + util::counted(planned.count, "module") +
-                                       " with " + to_string(planned.images) + ", and " +
-                                       std::to_string(count) + (count == 1 ? " is" : " are") +
-                                       " there"});
+    for (const capability gpu : gpus) {
+      const std::string text = shortfall(report, gpu, contains(named, gpu), required_);
+      fail(path, text.empty() ? text : to_string(gpu) + " is required, and has " + text);
     }
-  }
-
-  // Empty if the GPU gets what it should.
-  std::string shortfall(const file_report& file, capability gpu, bool is_required,
-                        const targets& owners, std::optional<util::gap_rule>& rule) const {
-    const gpu_result& result = file.on(gpu);
-    if (result.is_spared) {
-      return {};
-    }
-    // A library with modules for single GPUs is normal, and chooses among them itself.
-    if (file.is_dependency && result.outcome == verdict::partial) {
-      return driver_shortfall(result);
-    }
-    const util::gap_rule gap{name_of(gpu), file.name()};
-    std::size_t modules = 0;
-    std::vector<std::string> kernels;
-    bool left_out = false;
-    for (const module_group& group : file.groups) {
-      if (contains(group.gaps, gpu) && !contains(group.planned_gaps, gpu) &&
-          !is_planned_gap(file, group, gpu, owners)) {
-        modules += group.modules;
-        left_out = left_out || contains(group.left_out_of_link, gpu);
-        kernels.insert(kernels.end(), group.kernels.begin(), group.kernels.end());
+    for (const image& entry : required_.entries) {
+      if (entry.kind == image_kind::ptx) {
+        fail(path, lack_of_ptx(report, entry, required_.allow_partial || report.is_dependency));
       }
     }
-    binary::put_helpers_last(kernels);
-    const std::string cause = left_out ? ": the device link left it out" : "";
-    if (result.outcome == verdict::none && (modules > 0 || is_required)) {
-      rule = gap;
-      return "no code" + cause;
-    }
-    if (result.outcome == verdict::partial && modules > 0 && !wanted_.allow_partial) {
-      rule = {gap.gpu, gap.file, kernels.empty() ? "" : start_of_name(kernels.front()) + '*'};
-      return "no code in " + std::to_string(modules) + " of " +
-             util::counted(file.judged_modules, "module") +
-             (kernels.empty() ? "" : ", such as that of " + kernels.front()) + cause;
-    }
-    if (result.modules_unknown > 0) {
-      return "an unknown verdict: in " + util::counted(result.modules_unknown, "module") +
-             ", only an image of a kind that this smfit does not know could serve it";
-    }
-    // A plan's kernel that is not written for a Tegra part is simply absent there.
-    if (result.modules_not_guaranteed > 0 && (owners.empty() || is_required)) {
-      rule = gap;
-      return "only another GPU's cubin, which is not guaranteed to run on a Tegra part";
-    }
-    if (wanted_.no_jit && result.loads_ptx()) {
-      return "only PTX in some modules, which --no-jit rules out";
-    }
-    return driver_shortfall(result);
   }
 
-  std::string driver_shortfall(const gpu_result& result) const {
-    if (!wanted_.driver || result.loads.empty()) {
-      return {};
-    }
-    const named_driver& driver = *wanted_.driver;
-    if (const auto last = last_driver_for(result.gpu); last && last->cuda < driver.cuda) {
-      return "no driver after " + last->name() + ", so " + driver.name + " does not run it";
-    }
-    if (const auto first = first_driver_for(result.gpu); first && driver.cuda < first->cuda) {
-      return "no driver before " + first->name() + ", so " + driver.name + " does not run it";
-    }
-    if (!result.driver) {
-      return "code from a toolkit that smfit cannot tell, so --driver is unchecked";
-    }
-    if (!(driver.cuda < result.driver->cuda)) {
-      return {};
-    }
-    return "code that needs driver " + result.driver->name() + ", not " + driver.name + ": " +
-           result.driver->reason() +
-           (driver.may_be_newer
-                ? ". Give --driver as a CUDA release, as smfit does not know that branch"
-                : "");
-  }
-
-  // It has only host code, which nvcc happens to have compiled.
-  bool is_beside_code(const file_report& file) const {
-    return file.defines_nothing && roots_with_code_.count(file.root()) > 0;
-  }
-
-  void check_gpus(const file_report& file, std::vector<capability> gpus, const targets& owners) {
-    if (is_beside_code(file)) {
+  // Checks what the own files of one package or folder must have between them.
+  void check_together(const std::string& root, const std::vector<const file_report*>& own) {
+    if (own.empty()) {
+      fail(root, required_.entries.empty()
+                     ? ""
+                     : "only the libraries that were copied into it hold CUDA code. If one is the "
+                       "project's own, name it in a policy's `code` rule");
       return;
     }
-    const std::vector<capability> required = gpus_named(wanted_.entries, file.toolkit);
-    gpus.insert(gpus.end(), required.begin(), required.end());
-    for (const capability gpu : util::sorted(std::move(gpus))) {
-      std::optional<util::gap_rule> rule;
-      const std::string text = shortfall(file, gpu, contains(required, gpu), owners, rule);
-      if (!text.empty()) {
-        found_.failures.push_back(
-            {file.path, to_string(gpu) + " is required, and has " + text, rule});
+    const std::string& path = own.size() == 1 ? own.front()->file->where.path : root;
+    for (const capability gpu : gpus_named(required_.entries, own.front()->file->toolkit)) {
+      const auto is_spared = [gpu](const file_report* each) { return each->on(gpu).is_spared; };
+      if (std::all_of(own.begin(), own.end(), is_spared)) {
+        fail(path, to_string(gpu) + " is required, and no file has code for it");
       }
     }
-    const bool partial_will_do = wanted_.allow_partial || !owners.empty() || file.is_dependency;
-    for (const std::string& text : unmet_ptx(file, wanted_.entries, partial_will_do)) {
-      found_.failures.push_back(
-          {file.path, text, util::gap_rule{name_of(later_gpus), file.name()}});
+    for (const image& entry : required_.entries) {
+      const image as_stored = plan_file::matching_form({entry}).front();
+      if (entry.kind != image_kind::ptx && as_stored.arch.suffix != arch_suffix::none) {
+        fail(path, lack_of_suffix(own, as_stored));
+      }
     }
   }
 
-  results& found_;
-  const requirements& wanted_;
-  std::set<std::string> roots_with_code_;
+  results& outcome_;
+  const requirements& required_;
+  std::set<std::pair<std::string, std::string>> said_;
 };
+
+void add_what_was_not_checked(results& outcome, const shipment& shipped,
+                              const requirements& required) {
+  for (const file_report& report : outcome.files) {
+    const kernel_table& table = report.file->table;
+    const auto lacks_names = [](const module_group& group) {
+      return group.has_more_kernels && !group.behind_in_code.empty();
+    };
+    if (!table.damage().empty()) {
+      outcome.errors.push_back({report.file->where.path, table.damage()});
+    }
+    if (!table.missing_tool().empty() &&
+        std::any_of(report.groups.begin(), report.groups.end(), lacks_names)) {
+      outcome.errors.push_back({report.file->where.path,
+                                "cannot name the kernels without code: " + table.missing_tool()});
+    }
+  }
+  for (const packages::host_binary& file : shipped.host_binaries) {
+    if (file.has_amd_code && !shipped.files.empty()) {
+      outcome.warnings.push_back(
+          {file.where.path, "it holds AMD code, which smfit does not judge"});
+    }
+  }
+  for (const image& entry : required.entries) {
+    if (entry.source.gpu != entry.arch.gpu) {
+      outcome.warnings.push_back({"", "--require has " + to_string(entry) +
+                                          ", but a file does not record what a cubin was "
+                                          "compiled from"});
+    }
+  }
+  for (const util::finding& each : shipped.unchecked) {
+    (required.any() ? outcome.failures : outcome.warnings)
+        .push_back({each.path, "unchecked: " + each.message});
+  }
+}
 
 }  // namespace
 
-void check(results& found, const requirements& wanted) {
-  checker checks(found, wanted);
-  if (wanted.plan) {
-    checks.check_against(*wanted.plan);
-  } else {
-    checks.check_without_plan();
+results check(const shipment& shipped, const requirements& required, const policy::policy& rules,
+              bool names_all_kernels) {
+  results outcome{{}, shipped.errors, shipped.unchecked, {}, {}};
+  std::vector<excused_file> files;
+  for (const shipped_file& file : shipped.files) {
+    files.push_back({&file, file.is_bundled()});
+    files.back().notes = file.notes;
+    if (!required.plan && !file.carried_plan.empty()) {
+      apply_carried_plan(files.back());
+    }
   }
-  checks.check_together();
-  for (const finding& each : found.unchecked) {
-    (wanted.any() ? found.failures : found.warnings)
-        .push_back({each.path, "unchecked: " + each.message});
+  const std::vector<const planned_target*> in_plan =
+      required.plan ? apply_plan(files, *required.plan, outcome) : decltype(in_plan)();
+  policy::apply(rules, files, shipped.host_binaries, required, outcome.failures, outcome.warnings);
+  for (excused_file& each : files) {
+    outcome.files.push_back(make_report(std::move(each), names_all_kernels));
   }
-  if (wanted.strict) {
-    found.failures.insert(found.failures.end(), found.warnings.begin(), found.warnings.end());
-    found.warnings.clear();
+  checker(outcome, required).check_files(in_plan);
+  add_what_was_not_checked(outcome, shipped, required);
+  if (required.strict) {
+    outcome.failures.insert(outcome.failures.end(), outcome.warnings.begin(),
+                            outcome.warnings.end());
+    outcome.warnings.clear();
   }
+  return outcome;
 }
 
 }  // namespace smfit::check

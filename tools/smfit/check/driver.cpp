@@ -119,24 +119,26 @@ std::optional<driver_need> last_driver_for(capability gpu) {
   return recorded_driver("last_driver", gpu);
 }
 
-void module_needs::add(const binary::fatbin& module) {
+module_needs needs_of(const binary::fatbin& module) {
+  module_needs needs;
   using cause = driver_need::cause;
   for (const binary::stored_image& stored : module.images) {
     if (stored.code.kind == image_kind::lto) {
       continue;
     }
     if (stored.packed == binary::packing::zstd) {
-      always.raise_to({first_with_zstd, cause::compression, {}});
+      needs.always.raise_to({first_with_zstd, cause::compression, {}});
     }
     if (stored.is_bundled()) {
-      always.raise_to({first_with_concat, cause::concat, {}});
+      needs.always.raise_to({first_with_concat, cause::concat, {}});
     }
     if (stored.is_tile_ir) {
-      to_compile.raise_to({stored.format, cause::tile_ir, stored.format});
+      needs.to_compile.raise_to({stored.format, cause::tile_ir, stored.format});
     } else if (stored.code.kind == image_kind::ptx) {
-      to_compile.raise_to({release_of_ptx(stored.format), cause::ptx, stored.format});
+      needs.to_compile.raise_to({release_of_ptx(stored.format), cause::ptx, stored.format});
     }
   }
+  return needs;
 }
 
 std::optional<version> toolkit_of(const binary::built_file& file, const binary::unpacker& images,

@@ -41,8 +41,13 @@ struct module_needs {
   // Where the driver compiles their PTX or Tile IR.
   driver_need to_compile;
 
-  void add(const binary::fatbin& module);
+  void raise_to(const module_needs& other) {
+    always.raise_to(other.always);
+    to_compile.raise_to(other.to_compile);
+  }
 };
+
+module_needs needs_of(const binary::fatbin& module);
 
 // The newest release that compiled any of the file, as far as it tells. It opens one cubin of each
 // form. With `thorough` it opens one of each module whose headers leave the major open, and may

@@ -12,13 +12,13 @@ constexpr std::uint64_t largest_empty_image = 4096;
 // Empty tile code still has a kernel of nvcc's own.
 constexpr std::uint64_t largest_empty_tile_image = 32768;
 
-module_fit fit_of(const image& loaded) {
+launch launch_of(const image& loaded) {
   return {loaded.kind == image_kind::cubin ? verdict::cubin : verdict::jit, loaded};
 }
 
-module_fit fit_of(const std::vector<image>& codes, capability gpu) {
+launch launch_of(const std::vector<image>& codes, capability gpu) {
   if (const std::optional<image> loaded = loaded_image(codes, gpu)) {
-    return fit_of(*loaded);
+    return launch_of(*loaded);
   }
   const auto may_load = [gpu](const image& code) { return runs_without_guarantee(code, gpu); };
   const bool perhaps = std::any_of(codes.begin(), codes.end(), may_load);
@@ -86,21 +86,29 @@ void judge::find_links_by_kernels() {
   }
 }
 
-module_fit judge::fit(std::size_t module, capability gpu) {
+launch judge::launch_on(std::size_t module, capability gpu) {
   if (const std::optional<std::size_t> link = link_[module]) {
     if (const std::optional<image> linked = loaded_image(codes_[*link], gpu)) {
       if (entered(module, *link, *linked)) {
-        return fit_of(*linked);
+        return {launch_of(*linked).outcome, linked, lack_of_code::plain, true};
       }
-      return modules_[module].unknown_entries > 0 ? module_fit{verdict::unknown, std::nullopt}
-                                                  : module_fit{verdict::none, std::nullopt, true};
+      return modules_[module].unknown_entries > 0
+                 ? launch{verdict::unknown, std::nullopt}
+                 : launch{verdict::none, std::nullopt, lack_of_code::left_out_of_link};
     }
   }
   // With no linked image for the GPU, the driver links the relocatable code itself.
-  const module_fit own = fit_of(codes_[module], gpu);
+  launch own = launch_of(codes_[module], gpu);
+  const auto will_run_once_linked = [gpu](const image& code) {
+    return code.kind == image_kind::lto && runs_on({image_kind::ptx, code.arch}, gpu);
+  };
+  if (!own.loaded && !modules_[module].in_device_link &&
+      std::any_of(codes_[module].begin(), codes_[module].end(), will_run_once_linked)) {
+    own.lack = lack_of_code::awaits_link;
+  }
   const std::size_t unknown_entries =
       modules_[module].unknown_entries + modules_[link_[module].value_or(module)].unknown_entries;
-  return !own.loaded && unknown_entries > 0 ? module_fit{verdict::unknown, std::nullopt} : own;
+  return !own.loaded && unknown_entries > 0 ? launch{verdict::unknown, std::nullopt} : own;
 }
 
 bool judge::entered(std::size_t module, std::size_t link, const image& linked) {

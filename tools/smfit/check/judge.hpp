@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "formats/binary/modules.hpp"
@@ -21,39 +22,56 @@ using binary::cuda_module;
 using binary::stored_image;
 using binary::unpacker;
 
-// Only a file is `partial`, and never a module. `unknown` is for a module whose code for the GPU,
-// if it has any, is in an entry of a kind that smfit does not know.
+// A verdict says what some code gives a GPU, from the best to the worst. Only a file is `partial`.
+// Code is `unknown` if all that it could have for the GPU is in an entry of an unknown kind.
 enum class verdict : unsigned char { cubin, jit, not_guaranteed, partial, none, unknown };
 
-// Stands for the GPUs of every major that does not exist yet.
+// This number stands for the GPUs of every major that does not exist yet.
 inline constexpr capability later_gpus{100, 0};
 
-// "8.6" or "later"
+// A GPU's name is such as "8.6", or is "later".
 std::string name_of(capability gpu);
 std::string names_of(const std::vector<capability>& gpus);
 util::json names_json(const std::vector<capability>& gpus);
 bool contains(const std::vector<capability>& gpus, capability gpu);
 
-struct module_fit {
-  verdict outcome = verdict::none;
-  // For `cubin` and `jit`. For a relocatable module it is the device link's image, where one fits.
-  std::optional<image> loaded;
+// Why a GPU has no code, where the module's list of images does not say.
+enum class lack_of_code : unsigned char {
+  plain,
   // The driver takes the device link's image, and the module's code is not in it.
-  bool left_out_of_link = false;
+  left_out_of_link,
+  // The image that the driver takes does not hold this kernel.
+  not_in_image,
+  // The module has LTO code for the GPU, which no device link has compiled yet.
+  awaits_link,
 };
 
-// Modules are given by their index in the file. It opens an image only where headers cannot tell.
+// What one GPU gets of a module or of a kernel.
+struct launch {
+  verdict outcome = verdict::none;
+  // There is an image for `cubin` and `jit`.
+  std::optional<image> loaded = {};
+  lack_of_code lack = lack_of_code::plain;
+  // The image is that of the device link that took the module.
+  bool is_from_link = false;
+
+  auto fields() const { return std::tie(outcome, loaded, lack, is_from_link); }
+  bool operator<(const launch& other) const { return fields() < other.fields(); }
+};
+
+// The judge fills in a table's cells. It takes modules by their index in the file, and opens an
+// image only where the headers cannot tell.
 class judge {
  public:
-  // Throws `unreadable`, as does fit().
+  // Throws `unreadable`, as does launch_on().
   judge(const built_file& file, const unpacker& images);
 
-  // A device link's module does not, if the file has its relocatable ones: it is judged with them.
+  // A device link does not stand for itself if the file has its relocatable modules.
   bool stands_for_itself(std::size_t module) const { return !has_members_[module]; }
   const std::vector<image>& codes(std::size_t module) const { return codes_[module]; }
-  // The device link that took it. Without one, its own entries decide where it fits.
+  // Gives the device link that took the module. Without one, its own images decide where it runs.
   std::optional<std::size_t> link_of(std::size_t module) const { return link_[module]; }
-  module_fit fit(std::size_t module, capability gpu);
+  launch launch_on(std::size_t module, capability gpu);
   // Whether it is known to define nothing, as when its source file has only host code.
   bool is_empty(std::size_t module);
 

@@ -15,22 +15,21 @@ bool names_a_family(const image& entry) {
 
 }  // namespace
 
-std::vector<capability> requirements::gpus_to_judge() const {
-  std::vector<capability> all = named_gpus(entries);
-  if (plan) {
-    for (const plan_file::planned_target& target : *plan) {
-      all.insert(all.end(), target.requested.begin(), target.requested.end());
-    }
+std::vector<capability> requirements::gpus(const std::optional<version>& toolkit) const {
+  std::vector<capability> all = gpus_named(entries, toolkit);
+  if (std::any_of(entries.begin(), entries.end(), serves_later_gpus)) {
+    all.push_back(later_gpus);
+  }
+  for (std::size_t index = 0; plan && index < plan->size(); ++index) {
+    all.insert(all.end(), (*plan)[index].requested.begin(), (*plan)[index].requested.end());
   }
   return util::sorted(std::move(all));
 }
 
-std::vector<capability> requirements::gpus_for(const std::optional<version>& toolkit) const {
-  std::vector<capability> gpus = gpus_named(entries, toolkit);
-  if (std::any_of(entries.begin(), entries.end(), serves_later_gpus)) {
-    gpus.push_back(later_gpus);
-  }
-  return gpus;
+void requirements::add(const requirements& more) {
+  entries.insert(entries.end(), more.entries.begin(), more.entries.end());
+  no_jit = no_jit || more.no_jit;
+  driver = driver ? driver : more.driver;
 }
 
 bool requirements::depends_on_toolkit() const {

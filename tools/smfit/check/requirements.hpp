@@ -11,21 +11,21 @@
 namespace smfit::check {
 
 struct requirements {
-  // Those of --require.
+  // These are the entries of --require.
   std::vector<image> entries;
   bool allow_partial = false;
   // Every warning is a failure.
   bool strict = false;
   bool no_jit = false;
-  std::optional<named_driver> driver;
-  std::optional<std::vector<plan_file::planned_target>> plan;
+  std::optional<named_driver> driver = {};
+  std::optional<std::vector<plan_file::planned_target>> plan = {};
 
   bool any() const { return !entries.empty() || plan; }
-  // Those that the reports must have a verdict for.
-  std::vector<capability> gpus_to_judge() const;
   bool depends_on_toolkit() const;
-  // Those of the entries, and later_gpus if one is plain PTX.
-  std::vector<capability> gpus_for(const std::optional<version>& toolkit) const;
+  // Gives the GPUs of the entries and of the plan, and later_gpus if an entry is plain PTX.
+  std::vector<capability> gpus(const std::optional<version>& toolkit = {}) const;
+  // Adds what a policy requires. A driver that is set already stays.
+  void add(const requirements& more);
 };
 
 // The GPUs that entries name for a file from this toolkit. A family has only the members that the

@@ -6,6 +6,7 @@
 
 #include "util/error.hpp"
 #include "util/finding.hpp"
+#include "util/options.hpp"
 
 namespace smfit::cli {
 
@@ -29,6 +30,25 @@ struct command {
 // `smfit compile` has ccache run this program with the compiler's command alone. Then this variable
 // has the options, as a JSON list.
 inline constexpr const char* compile_options_variable = "SMFIT_INTERNAL_COMPILE_OPTIONS";
+
+inline void refuse_two_forms(const options& given) {
+  if (given.has("--json") && given.has("--markdown")) {
+    throw usage_error("--json and --markdown cannot stand together.");
+  }
+}
+
+// Prints the first few rules that would accept a failure, after a sentence that ends with them.
+inline void suggest_rules(const std::string& start, const std::vector<std::string>& rules) {
+  constexpr std::size_t most_shown = 12;
+  if (!rules.empty()) {
+    print_error(
+        start + " with " + counted(rules.size(), "rule") +
+        (rules.size() > most_shown ? ". --json has them all, and these are the first:" : ":"));
+  }
+  for (std::size_t at = 0; at < rules.size() && at < most_shown; ++at) {
+    print_advice(rules[at]);
+  }
+}
 
 // Prints both lists, and gives the exit code.
 inline int conclude(const std::vector<finding>& failures, const std::vector<finding>& errors) {

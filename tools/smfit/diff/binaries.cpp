@@ -5,316 +5,439 @@
 #include <set>
 #include <utility>
 
+#include "check/policy/lock.hpp"
+#include "check/policy/rule_finder.hpp"
+#include "diff/kernels.hpp"
+#include "diff/matching.hpp"
 #include "formats/binary/demangle.hpp"
-#include "formats/binary/embedded.hpp"
-#include "formats/binary/names.hpp"
-#include "formats/packages/walker.hpp"
+#include "util/paths.hpp"
 #include "util/sorted.hpp"
 
 namespace smfit::diff {
 namespace {
 
 using check::gpu_result;
+using check::shipped_file;
+using policy::rule;
 
-// libops-1a2b3c4d.so.2, as auditwheel names it, and libops.so.1 are both libops.
-std::string stem_of(const std::string& name) {
-  constexpr std::size_t hash_length = 8;
-  std::string stem = name.substr(name.rfind('/') + 1);
-  stem = stem.substr(0, stem.find('.'));
-  const std::size_t dash = stem.find_last_not_of("0123456789abcdef");
-  const bool has_hash =
-      dash != std::string::npos && stem[dash] == '-' && stem.size() - dash - 1 == hash_length;
-  return has_hash ? stem.substr(0, dash) : stem;
+struct library {
+  // The file is null on the side that lacks it.
+  const shipped_file* file = nullptr;
+  bool is_dependency = false;
+  std::deque<kernel_copy> copies = {};
+  kernel_index kernels = {};
+  // These are the rules of the policy that name each copy.
+  std::unordered_map<const kernel_copy*, std::vector<const rule*>> rules = {};
+};
+
+using library_pair = std::array<library, 2>;
+
+check::shipment read_whole(const std::string& path, const std::vector<capability>& gpus) {
+  check::shipment shipped =
+      check::read_shipment({path}, {binary::unpacker(), check::depth::kernels, gpus, false, true});
+  for (const std::vector<util::finding>* problems : {&shipped.errors, &shipped.unchecked}) {
+    if (!problems->empty()) {
+      throw util::error(problems->front().path + ": " + problems->front().message);
+    }
+  }
+  return shipped;
 }
 
-using library_pair = std::pair<const library*, const library*>;
+// libops-1a2b3c4d.so.2, as auditwheel names it, and libops.so.1 are both libops.
+std::string stem_of(const shipped_file* file) {
+  const std::string name = util::file_name(file->where.name());
+  const std::size_t hash_size = packages::hash_in_name(name).size();
+  return name.substr(0, name.find('.') - (hash_size > 0 ? hash_size + 1 : 0));
+}
 
-// By name, then by stem, and last the only one that is left on each side.
-std::vector<library_pair> paired(const std::vector<library>& before,
-                                 const std::vector<library>& after) {
-  std::vector<const library*> left[2];
-  for (const auto& [side, all] : {std::pair(0, &before), {1, &after}}) {
-    for (const library& each : *all) {
-      left[side].push_back(&each);
+// Files are paired by name, then by stem, and last as the only one that is left on each side.
+std::deque<library_pair> paired(const check::shipment& before, const check::shipment& after) {
+  sides<const shipped_file*> files;
+  for (const std::size_t side : {0, 1}) {
+    for (const shipped_file& file : (side == 0 ? before : after).files) {
+      files[side].push_back(&file);
     }
   }
-  using naming = std::string (*)(const std::string&);
-  const naming namings[] = {[](const std::string& name) { return name; }, stem_of,
-                            [](const std::string&) { return std::string(); }};
-  std::vector<library_pair> pairs;
-  for (const naming key_of : namings) {
-    std::map<std::string, std::vector<const library*>[2]> by_key;
-    for (const int side : {0, 1}) {
-      for (const library* each : std::exchange(left[side], {})) {
-        by_key[key_of(each->name)][side].push_back(each);
-      }
+  std::deque<library_pair> pairs;
+  const auto pair_by = [&](const auto& key) {
+    for (const auto& pair : take_groups(files, key, has_one_each<const shipped_file*>)) {
+      pairs.push_back({library{pair[0].front()}, library{pair[1].front()}});
     }
-    for (const auto& [key, sides] : by_key) {
-      if (sides[0].size() == 1 && sides[1].size() == 1) {
-        pairs.emplace_back(sides[0].front(), sides[1].front());
-        continue;
-      }
-      for (const int side : {0, 1}) {
-        left[side].insert(left[side].end(), sides[side].begin(), sides[side].end());
-      }
-    }
-  }
-  for (const int side : {0, 1}) {
-    for (const library* each : left[side]) {
-      pairs.emplace_back(side == 0 ? each : nullptr, side == 1 ? each : nullptr);
+  };
+  pair_by([](const shipped_file* file) { return file->where.name(); });
+  pair_by(stem_of);
+  pair_by([](const shipped_file*) { return std::string(); });
+  for (const std::size_t side : {0, 1}) {
+    for (const shipped_file* file : files[side]) {
+      pairs.emplace_back()[side].file = file;
     }
   }
   return pairs;
 }
 
-gpu_result result_on(const library* file, capability gpu) {
-  gpu_result nothing;
-  nothing.gpu = gpu;
-  return file != nullptr && !file->report.defines_nothing ? file->report.on(gpu) : nothing;
+// With fewer copies and no more that lack the GPU, a template has only moved into fewer modules.
+bool is_loss(const tally& was, const tally& is) {
+  if (was.with_code == 0) {
+    return was.may_run() && !is.may_run();
+  }
+  return is.with_code == 0 || (is.with_code < was.with_code && is.lacking() > was.lacking());
 }
 
-// Each kernel's files, on one side.
-class side {
- public:
-  explicit side(const std::vector<library>& files) {
-    for (const library& file : files) {
-      for (const auto& entry : file.kernels.kernels()) {
-        holders_[entry.first].push_back(&file);
-      }
-    }
-  }
+// What has become of one kernel on one GPU.
+struct fate {
+  enum class kind : unsigned char { kept, changed, gone, stays_without_code };
 
-  // Over all its files.
-  const launches& on(const std::string& key, capability gpu) {
-    const auto [entry, is_new] = sums_.try_emplace({key, gpu});
-    if (is_new) {
-      for (const library* file : holders_[key]) {
-        const launches own = file->kernels.on(key, gpu);
-        entry->second.with_code += own.with_code;
-        entry->second.perhaps += own.perhaps;
-      }
-    }
-    return entry->second;
-  }
-
- private:
-  std::unordered_map<std::string, std::vector<const library*>> holders_;
-  std::map<std::pair<std::string, capability>, launches> sums_;
+  kind what;
+  // These are the images that it loaded, and that it or its successor loads.
+  std::optional<image> before = {};
+  std::optional<image> after = {};
 };
 
 class comparison {
  public:
-  comparison(const std::vector<library>& before, const std::vector<library>& after,
-             const policy::policy& rules)
-      : before_(before), after_(after), rules_(rules) {}
-
-  std::optional<verdict_change> change_on(const library* old_file, const library* new_file,
-                                          capability gpu) {
-    const gpu_result one = result_on(old_file, gpu);
-    const gpu_result other = result_on(new_file, gpu);
-    // The first that any kernel has is the one that is shown.
-    std::vector<verdict_change> changes;
-    for (int kind = 0; kind <= static_cast<int>(change_kind::other_image); ++kind) {
-      changes.push_back({gpu, static_cast<change_kind>(kind), one, other});
-    }
-    const auto add = [&changes](change_kind kind, const std::string& symbol) -> auto& {
-      verdict_change& change = changes[static_cast<std::size_t>(kind)];
-      ++change.kernels;
-      change.sample.push_back(symbol);
-      return change;
+  comparison(const check::shipment& before, const check::shipment& after,
+             const policy::policy& rules, binary_difference& difference)
+      : pairs_(paired(before, after)), finder_(rules), difference_(difference) {
+    const auto is_own = [](const shipped_file& file) {
+      return !file.is_bundled() && !file.table.defines_nothing();
     };
-    if ((old_file != nullptr ? old_file : new_file)->report.is_dependency) {
-      // Its kernels are its own affair, and it is gone only when nothing needs it.
-      const bool is_lost = new_file != nullptr && !one.loads.empty() && other.loads.empty();
-      return is_lost ? add(loss_of(*old_file, "", gpu), "") : driver_change(one, other);
+    const bool has_own_code = std::any_of(before.files.begin(), before.files.end(), is_own);
+    for (library_pair& pair : pairs_) {
+      read_pair(pair, has_own_code);
     }
-    for (const library* file : {old_file, new_file}) {
-      for (const auto& [key, kernel] : file != nullptr ? file->kernels.kernels() : no_kernels_) {
-        if (file != old_file && old_file != nullptr && old_file->kernels.kernels().count(key) > 0) {
-          continue;
-        }
-        const launches was = old_file != nullptr ? old_file->kernels.on(key, gpu) : launches();
-        const launches is = new_file != nullptr ? new_file->kernels.on(key, gpu) : launches();
-        if (is_loss(was, is) && !has_moved(key, gpu, is, after_, before_)) {
-          add(loss_of(*old_file, kernel.symbol, gpu), kernel.symbol);
-        } else if (is_loss(is, was) && !has_moved(key, gpu, was, before_, after_)) {
-          add(change_kind::gained, kernel.symbol);
-        } else if (was.loaded && is.loaded && was.loaded->kind != is.loaded->kind) {
-          add(is.loaded->kind == image_kind::ptx ? change_kind::to_ptx : change_kind::to_cubin,
-              kernel.symbol);
-        } else if (was.loaded != is.loaded && was.loaded && is.loaded) {
-          verdict_change& change = add(change_kind::other_image, kernel.symbol);
-          if (!change.from || *change.from < *was.loaded) {
-            change.from = was.loaded;
-            change.to = is.loaded;
-          }
+    for (const library_pair& pair : pairs_) {
+      for (const kernel_copy& copy : pair[1].copies) {
+        if (!pair[1].is_dependency && pair[0].kernels.same_name(copy.names).all().empty()) {
+          arrivals_.add(copy);
         }
       }
     }
-    for (verdict_change& change : changes) {
-      if (change.kernels > 0) {
-        return with_a_sample(std::move(change));
-      }
-    }
-    return driver_change(one, other);
   }
+
+  void compare() {
+    for (const library_pair& pair : pairs_) {
+      compare(pair, difference_.files.emplace_back());
+    }
+  }
+
+  bool has_matched(const rule& each) const { return finder_.has_matched(each); }
 
  private:
-  // It is no longer in this file, and the package has as many copies for the GPU as it had.
-  static bool has_moved(const std::string& key, capability gpu, const launches& here, side& to,
-                        side& from) {
-    return !key.empty() && here.without_code + here.perhaps == 0 &&
-           to.on(key, gpu).with_code >= from.on(key, gpu).with_code &&
-           !is_loss(from.on(key, gpu), to.on(key, gpu));
-  }
-
-  change_kind loss_of(const library& file, const std::string& symbol, capability gpu) const {
-    return rules_.accepts_loss(gpu, file.report.name(), symbol) ? change_kind::accepted
-                                                                : change_kind::lost;
-  }
-
-  static verdict_change with_a_sample(verdict_change change) {
-    constexpr std::size_t most_names = 3;
-    change.sample = util::sorted(std::move(change.sample));
-    change.sample.erase(std::remove(change.sample.begin(), change.sample.end(), ""),
-                        change.sample.end());
-    binary::put_helpers_last(change.sample);
-    change.sample.resize(std::min(change.sample.size(), most_names));
-    std::transform(change.sample.begin(), change.sample.end(), change.sample.begin(),
-                   binary::demangle);
-    return change;
-  }
-
-  static std::optional<verdict_change> driver_change(const gpu_result& one,
-                                                     const gpu_result& other) {
-    if (!one.driver || !other.driver || one.driver->cuda == other.driver->cuda) {
-      return std::nullopt;
+  // A bundled library is the project's own if a `code` rule names it, or if no other has code.
+  void read_pair(library_pair& pair, bool has_own_code) {
+    bool is_dependency = has_own_code;
+    for (library& side : pair) {
+      if (side.file == nullptr) {
+        continue;
+      }
+      const std::vector<const rule*>& own = finder_.of_file(side.file->where.name());
+      const auto is_code = [](const rule* each) { return each->what == rule::kind::code; };
+      is_dependency =
+          is_dependency && side.file->is_bundled() && std::none_of(own.begin(), own.end(), is_code);
+      side.copies = copies_in(*side.file);
+      for (const kernel_copy& copy : side.copies) {
+        side.kernels.add(copy);
+        side.rules[&copy] = finder_.of_kernel(*copy.place.module, copy.place.kernel->symbol);
+      }
     }
-    return verdict_change{one.gpu,
-                          one.driver->cuda < other.driver->cuda ? change_kind::newer_driver
-                                                                : change_kind::older_driver,
-                          one, other};
+    for (const std::size_t side : {0, 1}) {
+      pair[side].is_dependency = is_dependency;
+      for (std::size_t at = 0; at < pair[side].copies.size() && !is_dependency; ++at) {
+        package_[side].add(pair[side].copies[at]);
+      }
+    }
   }
 
-  side before_;
-  side after_;
-  const policy::policy& rules_;
-  const std::unordered_map<std::string, kernel_map::kernel> no_kernels_;
+  fate fate_in_place(const binary::kernel_names& names, const tally& was, const tally& is,
+                     capability gpu) const {
+    const bool has_moved = package_[1].same_kernel(names).on(gpu).with_code >=
+                           package_[0].same_kernel(names).on(gpu).with_code;
+    if (is_loss(was, is) && is.lacking() > was.lacking()) {
+      return {fate::kind::stays_without_code};
+    }
+    // Two files' local kernels may have one name, while the copies of a template are one kernel.
+    const bool lacks_a_local_kernel =
+        names.bare == names.instance && is.with_code < was.with_code && !has_moved;
+    if ((is_loss(was, is) && !has_moved) ||
+        (lacks_a_local_kernel && was.specialized_with_code > 0 && is.specialized_with_code == 0)) {
+      return {fate::kind::gone};
+    }
+    return {lacks_a_local_kernel ? fate::kind::changed : fate::kind::kept, was.worst, is.worst};
+  }
+
+  // The kernel is no longer in its file. Another file may have it, or it has a successor.
+  fate fate_elsewhere(const kernel_copy& old, const tally& was, const library& after,
+                      const kernel_index& newcomers, capability gpu) const {
+    const binary::kernel_names& names = old.names;
+    const copies& all_before = package_[0].same_kernel(names);
+    const copies& all_after = package_[1].same_kernel(names);
+    const bool is_pooled = old.file->is_bare && !all_after.all().empty();
+    const bool has_moved = all_after.all().size() >= all_before.all().size();
+    if (is_pooled || has_moved) {
+      const tally all_was = all_before.on(gpu);
+      const tally all_is = all_after.on(gpu);
+      if (is_loss(all_was, all_is) || all_is.shortage > all_was.shortage) {
+        return {has_moved ? fate::kind::stays_without_code : fate::kind::gone};
+      }
+      return {has_moved ? fate::kind::kept : fate::kind::changed, all_was.worst, all_is.worst};
+    }
+    // The nearest relatives are its successors: new kernels before those that were there already,
+    // and those of its template arguments before the others of its name.
+    const copies* relatives[] = {&newcomers.same_instance(names), &arrivals_.same_instance(names),
+                                 &newcomers.same_name(names), &after.kernels.same_name(names),
+                                 &arrivals_.same_name(names)};
+    for (const copies* successors : relatives) {
+      const tally is = successors->on(gpu);
+      const bool has_its_arguments = successors == relatives[0] || successors == relatives[1];
+      // A GPU's own kernel is not replaced by one for all GPUs, unless it has become that one.
+      const bool needs_its_like = was.specialized_with_code == was.with_code && was.with_code > 0;
+      if (needs_its_like && !has_its_arguments ? is.specialized_with_code > 0
+                                               : is.may_run() && !is_loss(was, is)) {
+        return {fate::kind::changed, was.worst, needs_its_like ? is.best : is.worst};
+      }
+      if (!successors->all().empty() && (has_its_arguments || !needs_its_like)) {
+        break;
+      }
+    }
+    return {fate::kind::gone};
+  }
+
+  // A rule must name each copy that had code and is gone, or else each copy that lacks code now.
+  bool accepts(const library_pair& pair, const binary::kernel_names& names, bool is_gone,
+               capability gpu) const {
+    const auto names_each = [&](const library& side, bool with_code) {
+      std::size_t named = 0;
+      for (const kernel_copy* copy : side.kernels.same_kernel(names).all()) {
+        const std::vector<const rule*>& own = side.rules.at(copy);
+        const auto accepts_it = [&](const rule* each) {
+          return each->accepts_loss(gpu) || (is_gone && each->what == rule::kind::gone);
+        };
+        const check::verdict outcome = copy->on(gpu).outcome;
+        if (with_code ? outcome <= check::verdict::not_guaranteed : outcome > check::verdict::jit) {
+          if (std::none_of(own.begin(), own.end(), accepts_it)) {
+            return false;
+          }
+          ++named;
+        }
+      }
+      return named > 0;
+    };
+    return names_each(pair[0], true) || (!is_gone && names_each(pair[1], false));
+  }
+
+  void add(change_kind kind, const kernel_copy& copy, const fate& images = {}) {
+    kernel_change& change = changes_.try_emplace(kind, kernel_change{kind}).first->second;
+    ++change.count;
+    if (!copy.place.kernel->symbol.empty()) {
+      auto [label, is_new] = labels_.try_emplace(&copy);
+      change.kernels.push_back(is_new ? label->second = copy.place.label() : label->second);
+    }
+    if (kind == change_kind::other_image && (!change.from || change.from < images.before)) {
+      change.from = images.before;
+      change.to = images.after;
+    }
+  }
+
+  void add_loss(const library_pair& pair, const kernel_copy& old, bool is_gone, capability gpu) {
+    const bool is_accepted = accepts(pair, old.names, is_gone, gpu);
+    add(is_accepted ? change_kind::accepted : change_kind::lost, old);
+    if (!is_accepted) {
+      difference_.lost.push_back(gpu);
+    }
+    if (!is_accepted && is_gone) {
+      const bool name_lives_on = !pair[1].kernels.same_name(old.names).all().empty();
+      const std::string name = old.file->where.name();
+      gone_rules_.insert(
+          "gone in " + policy::as_word(old.file->is_bare ? name : policy::lasting_pattern(name)) +
+          ' ' + policy::kernel_words(name_lives_on ? old.names.full : old.names.bare));
+    }
+  }
+
+  void add_other_image(const kernel_copy& old, const fate& became, capability gpu) {
+    if (!became.before || !became.after || became.before == became.after) {
+      return;
+    }
+    const image& was = *became.before;
+    const image& is = *became.after;
+    const bool is_ptx = is.kind == image_kind::ptx;
+    add(was.kind == is.kind ? change_kind::other_image
+        : is_ptx            ? change_kind::to_ptx
+                            : change_kind::to_cubin,
+        old, became);
+    const auto present = [](const image& code) {
+      return architecture{present_number(code.arch.gpu), code.arch.suffix};
+    };
+    if ((is_ptx && was.kind != is.kind) || present(is) < present(was)) {
+      difference_.downgraded.push_back(gpu);
+    }
+  }
+
+  void add_fates(const library_pair& pair, const kernel_index& newcomers, capability gpu,
+                 std::set<const kernel_copy*>& changed) {
+    for (const auto& [name, old_copies] : pair[0].kernels.kernels()) {
+      const kernel_copy& old = *old_copies.all().front();
+      const copies& new_copies = pair[1].kernels.same_kernel(old.names);
+      const tally was = old_copies.on(gpu);
+      const bool stays = !new_copies.all().empty();
+      if (!was.may_run()) {
+        continue;
+      }
+      const fate became = stays ? fate_in_place(old.names, was, new_copies.on(gpu), gpu)
+                                : fate_elsewhere(old, was, pair[1], newcomers, gpu);
+      // A dependency may drop kernels of its own, and no caller misses CUB's helper.
+      const bool may_go = pair[0].is_dependency || binary::is_helper_kernel(name);
+      if (may_go && (!stays || became.what != fate::kind::stays_without_code)) {
+        continue;
+      }
+      if (became.what >= fate::kind::gone) {
+        add_loss(pair, old, became.what == fate::kind::gone, gpu);
+      } else if (became.what == fate::kind::changed) {
+        changed.insert(&old);
+      }
+      add_other_image(old, became, gpu);
+    }
+  }
+
+  void add_gains(const library_pair& pair, capability gpu) {
+    for (const auto& [name, new_copies] : pair[1].kernels.kernels()) {
+      const binary::kernel_names& names = new_copies.all().front()->names;
+      const copies& earlier = package_[0].same_kernel(names);
+      const tally was =
+          (earlier.all().empty() ? pair[0].kernels.same_name(names) : earlier).on(gpu);
+      if (!pair[1].is_dependency && was.with_code == 0 && is_loss(new_copies.on(gpu), was)) {
+        add(change_kind::gained, *new_copies.all().front());
+      }
+    }
+  }
+
+  void add_changes_of_the_file(const library_pair& pair, const gpu_result& was,
+                               const gpu_result& is) {
+    // A dependency that is gone as a whole is no longer needed.
+    if (pair[0].is_dependency && pair[1].file != nullptr && !was.loads.empty() &&
+        is.loads.empty() && changes_.empty()) {
+      const bool is_accepted = finder_.accepts_loss(pair[0].file->where.name(), was.gpu);
+      const change_kind kind = is_accepted ? change_kind::accepted : change_kind::lost;
+      changes_.emplace(kind, kernel_change{kind, 1});
+      difference_.lost.insert(difference_.lost.end(), is_accepted ? 0 : 1, was.gpu);
+    }
+    if (was.driver && is.driver && !(was.driver->cuda == is.driver->cuda)) {
+      const change_kind kind = was.driver->cuda < is.driver->cuda ? change_kind::newer_driver
+                                                                  : change_kind::older_driver;
+      changes_.emplace(kind, kernel_change{kind});
+    }
+  }
+
+  void compare(const library_pair& pair, library_difference& file) {
+    std::optional<check::file_report> reports[2];
+    for (const std::size_t side : {0, 1}) {
+      if (const shipped_file* own = pair[side].file) {
+        (side == 0 ? file.before : file.after) = own->where.path;
+        for (const check::image_total& total : own->images) {
+          (side == 0 ? file.bytes_before : file.bytes_after) += total.bytes;
+        }
+        reports[side] = own->table.defines_nothing() ? reports[side] : check::make_report({own});
+      }
+    }
+    kernel_index newcomers;
+    for (const kernel_copy& copy : pair[1].copies) {
+      if (pair[0].kernels.same_kernel(copy.names).all().empty()) {
+        newcomers.add(copy);
+      }
+    }
+    std::set<const kernel_copy*> changed;
+    const shipped_file& either = *pair[pair[0].file != nullptr ? 0 : 1].file;
+    for (const capability gpu : difference_.only_gpus.value_or(either.table.gpus())) {
+      gpu_difference on_gpu{reports[0] ? reports[0]->on(gpu) : gpu_result{gpu},
+                            reports[1] ? reports[1]->on(gpu) : gpu_result{gpu},
+                            {}};
+      add_fates(pair, newcomers, gpu, changed);
+      add_gains(pair, gpu);
+      add_changes_of_the_file(pair, on_gpu.before, on_gpu.after);
+      for (auto& [kind, change] : std::exchange(changes_, {})) {
+        std::sort(change.kernels.begin(), change.kernels.end());
+        binary::put_helpers_last(change.kernels);
+        on_gpu.changes.push_back(std::move(change));
+      }
+      if (!on_gpu.changes.empty()) {
+        file.gpus.push_back(std::move(on_gpu));
+      }
+    }
+    for (const kernel_copy* copy : changed) {
+      file.changed.push_back(copy->place.kernel->symbol.empty() ? copy->names.full
+                                                                : copy->place.label());
+    }
+    std::sort(file.changed.begin(), file.changed.end());
+    if (pair[0].file != nullptr && pair[1].file != nullptr) {
+      file.grown = growth_between(pair[0].file->sizes, pair[1].file->sizes);
+    }
+    difference_.lost = util::sorted(std::move(difference_.lost));
+    difference_.downgraded = util::sorted(std::move(difference_.downgraded));
+    for (const std::string& line : std::exchange(gone_rules_, {})) {
+      difference_.gone_rules.push_back(line);
+    }
+  }
+
+  static std::vector<kernel_growth> growth_between(const binary::kernel_sizes& before,
+                                                   const binary::kernel_sizes& after) {
+    constexpr std::size_t most_kernels = 10;
+    std::vector<kernel_growth> grown;
+    for (const auto& [name, size] : after.by_name()) {
+      const auto old = before.by_name().find(name);
+      const std::uint64_t bytes = old == before.by_name().end() ? 0 : old->second.largest;
+      if (size.largest > bytes) {
+        grown.push_back({name, bytes, size.largest});
+      }
+    }
+    std::sort(grown.begin(), grown.end(), [](const kernel_growth& one, const kernel_growth& other) {
+      return std::pair(other.after - other.before, std::string_view(one.name)) <
+             std::pair(one.after - one.before, std::string_view(other.name));
+    });
+    grown.resize(std::min(grown.size(), most_kernels));
+    for (kernel_growth& kernel : grown) {
+      kernel.name = binary::demangle(kernel.name);
+    }
+    return grown;
+  }
+
+  std::deque<library_pair> pairs_;
+  policy::rule_finder finder_;
+  binary_difference& difference_;
+  // These are the project's own kernels in all files, before and after.
+  kernel_index package_[2];
+  // These kernels have a name that their file did not have before.
+  kernel_index arrivals_;
+  std::unordered_map<const kernel_copy*, std::string> labels_;
+  // The changes are those of the present GPU, and the rules those of the present file.
+  std::map<change_kind, kernel_change> changes_;
+  std::set<std::string> gone_rules_;
 };
-
-bool names_something(const policy::rule& each, const std::vector<library>& files) {
-  return std::any_of(files.begin(), files.end(), [&each](const library& file) {
-    const auto& kernels = file.kernels.kernels();
-    return each.is_for_file(file.report.name()) &&
-           std::any_of(kernels.begin(), kernels.end(), [&each](const auto& entry) {
-             return each.is_for_kernel(entry.second.symbol);
-           });
-  });
-}
-
-std::vector<kernel_growth> growth_between(const library& before, const library& after) {
-  constexpr std::size_t most_kernels = 10;
-  std::vector<kernel_growth> grown;
-  for (const auto& [name, size] : after.kernels.sizes().by_name()) {
-    const auto old = before.kernels.sizes().by_name().find(name);
-    const std::uint64_t bytes =
-        old == before.kernels.sizes().by_name().end() ? 0 : old->second.largest;
-    if (size.largest > bytes) {
-      grown.push_back({name, bytes, size.largest});
-    }
-  }
-  std::sort(grown.begin(), grown.end(), [](const kernel_growth& one, const kernel_growth& other) {
-    return std::pair(other.after - other.before, std::string_view(one.name)) <
-           std::pair(one.after - one.before, std::string_view(other.name));
-  });
-  grown.resize(std::min(grown.size(), most_kernels));
-  for (kernel_growth& kernel : grown) {
-    kernel.name = binary::demangle(kernel.name);
-  }
-  return grown;
-}
-
-std::uint64_t gpu_bytes_of(const library* file) {
-  std::uint64_t bytes = 0;
-  if (file != nullptr) {
-    for (const check::image_total& total : file->report.images) {
-      bytes += total.bytes;
-    }
-  }
-  return bytes;
-}
 
 }  // namespace
 
-std::vector<library> read_libraries(const std::string& path, const std::vector<capability>& gpus) {
-  check::report_settings settings{binary::unpacker(""), gpus};
-  // A plan says what its own build means, and nothing of what the last one had.
-  settings.uses_carried_plans = false;
-  std::vector<library> found;
-  std::vector<util::finding> problems;
-  packages::walker files(
-      [&](const std::string& name, const binary::built_file& file) {
-        const binary::built_file joined = binary::with_variants_joined(file, settings.images);
-        check::file_report report = make_report(name, joined, settings);
-        report.place(files.root_length(name), name != files.on_disk().path);
-        std::vector<capability> judged;
-        judged.reserve(report.gpus.size());
-        for (const gpu_result& result : report.gpus) {
-          judged.push_back(result.gpu);
-        }
-        found.push_back(
-            {name.substr(std::min(name.size(), name.find_first_not_of('/', path.size()))),
-             std::move(report), kernel_map(joined, settings.images, judged)});
-      },
-      problems, problems);
-  files.read_path(path);
-  if (!problems.empty()) {
-    throw util::error(problems.front().path + ": " + problems.front().message);
-  }
-  return found;
-}
-
-binary_difference compare_libraries(const std::vector<library>& before,
-                                    const std::vector<library>& after,
-                                    const std::optional<std::vector<capability>>& only_gpus,
-                                    const policy::policy& rules) {
-  binary_difference found;
-  comparison kernels(before, after, rules);
-  found.only_gpus = only_gpus;
-  for (const auto& [old_file, new_file] : paired(before, after)) {
-    library_difference& file = found.files.emplace_back();
-    file.before = old_file != nullptr ? old_file->report.path : "";
-    file.after = new_file != nullptr ? new_file->report.path : "";
-    file.bytes_before = gpu_bytes_of(old_file);
-    file.bytes_after = gpu_bytes_of(new_file);
-    for (const gpu_result& each : (old_file != nullptr ? old_file : new_file)->report.gpus) {
-      if (only_gpus && !check::contains(*only_gpus, each.gpu)) {
-        continue;
-      }
-      if (const auto change = kernels.change_on(old_file, new_file, each.gpu)) {
-        file.gpus.push_back(*change);
-        if (change->kind == change_kind::to_ptx ||
-            (change->from && change->to && change->to->arch < change->from->arch)) {
-          found.downgraded.push_back(each.gpu);
-        }
-        if (change->kind == change_kind::lost) {
-          found.lost.push_back(each.gpu);
-        }
-      }
-    }
-    if (old_file != nullptr && new_file != nullptr) {
-      file.kernels = growth_between(*old_file, *new_file);
+binary_difference compare_binaries(const std::string& before, const std::string& after,
+                                   const std::optional<std::vector<capability>>& only_gpus,
+                                   const policy::policy& rules) {
+  std::vector<capability> gpus = only_gpus.value_or(std::vector<capability>());
+  const check::shipment old_files = read_whole(before, gpus);
+  // A file may be for a GPU that smfit does not know.
+  for (const shipped_file& file : old_files.files) {
+    for (const check::image_total& total : file.images) {
+      gpus.push_back(total.code.arch.gpu);
     }
   }
-  found.lost = util::sorted(found.lost);
-  found.downgraded = util::sorted(found.downgraded);
-  for (const policy::rule& each : rules.rules) {
-    if (each.is_gap() && !names_something(each, before) && !names_something(each, after)) {
-      const util::finding said = rules.about(each, "the rule matches nothing");
-      found.warnings.push_back(said.path + ": " + said.message);
+  const check::shipment new_files = read_whole(after, util::sorted(std::move(gpus)));
+  binary_difference difference;
+  difference.only_gpus = only_gpus;
+  comparison kernels(old_files, new_files, rules, difference);
+  kernels.compare();
+  for (const rule& each : rules.rules) {
+    if ((each.what == rule::kind::gap || each.what == rule::kind::gone) &&
+        !kernels.has_matched(each)) {
+      const util::finding warning = rules.about(each, "the rule matches nothing");
+      difference.warnings.push_back(warning.path + ": " + warning.message);
     }
   }
-  return found;
+  return difference;
 }
 
 }  // namespace smfit::diff

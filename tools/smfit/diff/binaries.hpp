@@ -1,4 +1,4 @@
-// The difference between two built files, folders or packages, and its three forms.
+// The difference between two built files, folders or packages.
 #pragma once
 
 #include <cstdint>
@@ -8,21 +8,10 @@
 
 #include "check/policy/policy.hpp"
 #include "check/report.hpp"
-#include "diff/kernels.hpp"
 
 namespace smfit::diff {
 
-struct library {
-  // Below the argument that it was found in. Empty if it is that argument.
-  std::string name;
-  check::file_report report;
-  kernel_map kernels;
-};
-
-// Each is also judged for `gpus`. Throws util::error if any of it cannot be read, as the comparison
-// could miss a loss.
-std::vector<library> read_libraries(const std::string& path, const std::vector<capability>& gpus);
-
+// The changes are in the order of their weight.
 enum class change_kind : unsigned char {
   lost,
   accepted,
@@ -34,22 +23,26 @@ enum class change_kind : unsigned char {
   older_driver
 };
 
-struct verdict_change {
-  capability gpu;
+struct kernel_change {
   change_kind kind;
-  check::gpu_result before;
-  check::gpu_result after;
-  // The kernels that it is true of, and the names of a few.
-  std::size_t kernels = 0;
-  std::vector<std::string> sample = {};
-  // For other-image, what the first of them loads.
+  // The kernels are demangled and sorted. Code without a name is counted, and is not among them.
+  std::size_t count = 0;
+  std::vector<std::string> kernels = {};
+  // For other_image, these are the images of the kernel that had the newest.
   std::optional<image> from = {};
   std::optional<image> to = {};
 };
 
+struct gpu_difference {
+  check::gpu_result before;
+  check::gpu_result after;
+  // There is at least one change.
+  std::vector<kernel_change> changes;
+};
+
 struct kernel_growth {
   std::string name;
-  // In the cubin where it is largest. A new kernel had 0.
+  // These are its bytes in the cubin where it is largest. A new kernel had 0.
   std::uint64_t before = 0;
   std::uint64_t after = 0;
 };
@@ -60,22 +53,27 @@ struct library_difference {
   std::string after;
   std::uint64_t bytes_before = 0;
   std::uint64_t bytes_after = 0;
-  std::vector<verdict_change> gpus;
-  // Those that grew most.
-  std::vector<kernel_growth> kernels;
+  std::vector<gpu_difference> gpus;
+  // These kernels are no longer there as they were, and live on under their names.
+  std::vector<std::string> changed;
+  // These kernels grew most.
+  std::vector<kernel_growth> grown;
 };
 
 struct binary_difference {
   std::vector<library_difference> files;
   std::vector<capability> lost;
+  // On these GPUs a kernel has PTX in place of a cubin, or has an older image.
   std::vector<capability> downgraded;
   std::optional<std::vector<capability>> only_gpus;
+  // These rules of a policy would accept the kernels that are gone.
+  std::vector<std::string> gone_rules;
   std::vector<std::string> warnings;
 };
 
-binary_difference compare_libraries(const std::vector<library>& before,
-                                    const std::vector<library>& after,
-                                    const std::optional<std::vector<capability>>& only_gpus,
-                                    const policy::policy& rules);
+// Throws util::error if anything cannot be read, as the comparison could miss a loss.
+binary_difference compare_binaries(const std::string& before, const std::string& after,
+                                   const std::optional<std::vector<capability>>& only_gpus,
+                                   const policy::policy& rules);
 
 }  // namespace smfit::diff

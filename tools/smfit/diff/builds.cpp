@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/judge.hpp"
+#include "check/policy/rule_finder.hpp"
 #include "util/sorted.hpp"
 
 namespace smfit::diff {
@@ -70,7 +70,7 @@ std::optional<image_change> change_between(const std::optional<image>& before,
              : std::nullopt;
 }
 
-void add_source(build_difference& difference, const match& source, const policy::policy& rules) {
+void add_source(build_difference& difference, const match& source, policy::rule_finder& rules) {
   source_difference& changes = difference.sources.emplace_back(source_difference{source, {}});
   const std::vector<image> old_images = as_linked(source.before);
   const std::vector<image> new_images = as_linked(source.after);
@@ -82,29 +82,27 @@ void add_source(build_difference& difference, const match& source, const policy:
       continue;
     }
     changes.gpus.push_back({gpu, *kind, before, after});
-    if (kind == image_change::lost && rules.accepts_loss(gpu, source.name, std::nullopt)) {
+    if (kind == image_change::lost && rules.accepts_loss(source.name, gpu)) {
       difference.warnings.push_back("the policy accepts that " + source.name + " loses " +
                                     check::name_of(gpu));
     } else if (kind == image_change::lost) {
       ++difference.losses[gpu];
     } else if (before && after &&
                (kind == image_change::to_ptx || present(after->source) < present(before->source))) {
-      ++difference.downgrades[gpu];
+      difference.downgraded.push_back(gpu);
     }
   }
 }
 
 void add_left_out(build_difference& difference, const compile_db::database& build,
-                  const policy::policy& rules) {
+                  policy::rule_finder& rules) {
   for (const std::string& warning : build.warnings) {
     difference.warnings.push_back(build.path + ": " + warning);
   }
   const std::vector<capability> gpus = difference.only_gpus.value_or(all_gpus({}));
   for (const std::string& path : build.unknown_sources) {
     const std::string name = source_name(build, path);
-    const auto may_lose = [&](capability gpu) {
-      return rules.accepts_loss(gpu, name, std::nullopt);
-    };
+    const auto may_lose = [&](capability gpu) { return rules.accepts_loss(name, gpu); };
     if (!std::all_of(gpus.begin(), gpus.end(), may_lose)) {
       difference.errors.push_back(
           {build.path, "smfit cannot tell which GPUs " + name +
@@ -124,15 +122,17 @@ build_difference compare_builds(const compile_db::database& before,
   difference.before = totals_of(before);
   difference.after = totals_of(after);
   difference.only_gpus = only_gpus;
-  add_left_out(difference, before, rules);
-  add_left_out(difference, after, rules);
+  policy::rule_finder finder(rules);
+  add_left_out(difference, before, finder);
+  add_left_out(difference, after, finder);
   for (const match& source : match_compiles(before, after)) {
     if (in_one_spelling(source.before) == in_one_spelling(source.after)) {
       ++difference.unchanged;
     } else {
-      add_source(difference, source, rules);
+      add_source(difference, source, finder);
     }
   }
+  difference.downgraded = util::sorted(std::move(difference.downgraded));
   return difference;
 }
 

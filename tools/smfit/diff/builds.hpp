@@ -52,10 +52,10 @@ struct build_difference {
   std::size_t unchanged = 0;
   build_totals before;
   build_totals after;
-  // These count the sources in which each GPU loses its code, and those in which it gets PTX for a
-  // cubin or gets older source.
+  // This counts the sources in which each GPU loses its code.
   std::map<capability, std::size_t> losses;
-  std::map<capability, std::size_t> downgrades;
+  // On these GPUs a source has PTX in place of a cubin, or is older source.
+  std::vector<capability> downgraded;
   // These are the GPUs that were asked for, if not all were compared.
   std::optional<std::vector<capability>> only_gpus;
   std::vector<std::string> warnings;

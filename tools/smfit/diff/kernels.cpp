@@ -1,101 +1,88 @@
 #include "diff/kernels.hpp"
 
 #include <algorithm>
-
-#include "formats/binary/names.hpp"
+#include <set>
 
 namespace smfit::diff {
+namespace {
 
-using check::verdict;
-
-// With fewer copies and none that lacks the GPU, a template has only moved into fewer files.
-bool is_loss(const launches& before, const launches& after) {
-  if (before.with_code == 0) {
-    return before.perhaps > 0 && after.with_code + after.perhaps == 0;
-  }
-  return after.with_code == 0 ||
-         (after.with_code < before.with_code &&
-          after.without_code + after.perhaps > before.without_code + before.perhaps);
+const copies& find_copies(const std::unordered_map<std::string_view, copies>& by_name,
+                          std::string_view name) {
+  static const copies none;
+  const auto entry = by_name.find(name);
+  return entry != by_name.end() ? entry->second : none;
 }
 
-kernel_map::kernel_map(const binary::built_file& file, const binary::unpacker& tools,
-                       const std::vector<capability>& gpus)
-    : gpus_(gpus) {
-  check::judge modules(file, tools);
-  binary::image_reader reader(tools);
-  for (std::size_t index = 0; index < file.modules.size(); ++index) {
-    add_module(file, index, modules, reader);
+}  // namespace
+
+tally copies::on(capability gpu) const {
+  if (const auto entry = known_.find(gpu); entry != known_.end()) {
+    return entry->second;
   }
+  tally sum;
+  std::map<std::vector<image>, std::size_t> alike;
+  std::size_t most = 0;
+  std::size_t most_with_code = 0;
+  for (const kernel_copy* copy : all_) {
+    const check::launch each = copy->on(gpu);
+    const bool is_doubtful = each.outcome == check::verdict::not_guaranteed;
+    ++(each.loaded ? sum.with_code : is_doubtful ? sum.not_guaranteed : sum.without_code);
+    const std::size_t count = copy->file->is_bare ? ++alike[copy->place.set->images] : 0;
+    most = std::max(most, count);
+    most_with_code = std::max(most_with_code, each.loaded || is_doubtful ? count : 0);
+    if (each.loaded) {
+      sum.specialized_with_code += copy->is_specialized ? 1 : 0;
+      sum.best = std::min(sum.best.value_or(*each.loaded), *each.loaded, loads_before);
+      sum.worst = std::max(sum.worst.value_or(*each.loaded), *each.loaded, loads_before);
+    }
+  }
+  sum.shortage = most - most_with_code;
+  // Most kernels have few copies, which are quicker to count again than to remember.
+  constexpr std::size_t most_to_count_again = 8;
+  return all_.size() > most_to_count_again ? known_[gpu] = sum : sum;
 }
 
-void kernel_map::add_module(const binary::built_file& file, std::size_t index,
-                            check::judge& modules, binary::image_reader& reader) {
-  // A source may define a kernel for some architectures only.
-  std::map<std::string, std::vector<image>> holders;
-  std::vector<image> opened;
-  for (const binary::stored_image& stored : file.modules[index].images) {
-    if (!binary::unpacker::can_open(stored) || stored.is_tile_ir) {
-      continue;
-    }
-    const std::string_view bytes = reader.open(stored);
-    binary::image_symbols symbols;
-    if (stored.code.kind == image_kind::cubin) {
-      const binary::elf_file cubin(bytes);
-      sizes_.add(cubin, stored.code.arch);
-      symbols = binary::cubin_symbols(cubin);
-    } else {
-      symbols = binary::ptx_symbols(bytes);
-    }
-    opened.push_back(stored.code);
-    for (std::string& symbol : symbols.kernels) {
-      holders[std::move(symbol)].push_back(stored.code);
-    }
+void kernel_index::add(const kernel_copy& copy) {
+  by_full_[copy.names.full].add(copy);
+  by_instance_[copy.names.instance].add(copy);
+  by_bare_[copy.names.bare].add(copy);
+}
+
+const copies& kernel_index::same_kernel(const binary::kernel_names& names) const {
+  return find_copies(by_full_, names.full);
+}
+
+const copies& kernel_index::same_instance(const binary::kernel_names& names) const {
+  return find_copies(by_instance_, names.instance);
+}
+
+const copies& kernel_index::same_name(const binary::kernel_names& names) const {
+  return find_copies(by_bare_, names.bare);
+}
+
+std::deque<kernel_copy> copies_in(const check::shipped_file& file) {
+  std::deque<kernel_copy> all;
+  if (file.table.defines_nothing()) {
+    return all;
   }
-  if (!modules.stands_for_itself(index) || modules.is_empty(index)) {
-    return;
-  }
-  if (holders.empty()) {
-    holders[""] = opened;
-  }
-  fate of_module;
-  for (const capability gpu : gpus_) {
-    const check::module_fit fit = modules.fit(index, gpu);
-    of_module.emplace_back(fit.outcome, fit.loaded);
-  }
-  const auto has = [](const std::vector<image>& codes, const image& code) {
-    return std::find(codes.begin(), codes.end(), code) != codes.end();
-  };
-  for (const auto& [symbol, codes] : holders) {
-    fate own = of_module;
-    for (auto& [outcome, loaded] : own) {
-      if (loaded && has(opened, *loaded) && !has(codes, *loaded)) {
-        outcome = verdict::none;
-        loaded.reset();
+  check::excused_file{&file}.for_each_row(
+      check::later_gpus, [&](const check::kernel_place& place, const check::launch&) {
+        all.push_back({&file, place, binary::names_of_kernel(place.kernel->symbol)});
+      });
+  std::unordered_map<std::string_view, std::set<capability>> gpus_of_name;
+  for (const kernel_copy& copy : all) {
+    for (const capability gpu : file.table.gpus()) {
+      if (copy.on(gpu).loaded) {
+        gpus_of_name[copy.names.bare].insert(gpu);
       }
     }
-    if (fates_.empty() || fates_.back() != own) {
-      fates_.push_back(std::move(own));
-    }
-    kernel& entry = kernels_[binary::kernel_key(symbol)];
-    entry.symbol = symbol;
-    entry.copies.push_back(fates_.size() - 1);
   }
-}
-
-launches kernel_map::on(const std::string& key, capability gpu) const {
-  launches found;
-  const auto entry = kernels_.find(key);
-  const auto place = std::lower_bound(gpus_.begin(), gpus_.end(), gpu);
-  if (entry == kernels_.end() || place == gpus_.end() || *place != gpu) {
-    return found;
+  for (kernel_copy& copy : all) {
+    const std::set<capability>& gpus = gpus_of_name[copy.names.bare];
+    copy.is_specialized = std::any_of(gpus.begin(), gpus.end(),
+                                      [&copy](capability gpu) { return !copy.on(gpu).loaded; });
   }
-  for (const std::size_t copy : entry->second.copies) {
-    const auto& [outcome, loaded] = fates_[copy][static_cast<std::size_t>(place - gpus_.begin())];
-    const bool is_doubtful = outcome == verdict::not_guaranteed;
-    ++(loaded ? found.with_code : is_doubtful ? found.perhaps : found.without_code);
-    found.loaded = found.loaded ? found.loaded : loaded;
-  }
-  return found;
+  return all;
 }
 
 }  // namespace smfit::diff

@@ -1,58 +1,75 @@
-// Which kernels of a file each GPU can launch.
+// The rows of some tables, found by the names of their kernels.
 #pragma once
 
+#include <cstddef>
+#include <deque>
 #include <map>
 #include <optional>
-#include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "check/judge.hpp"
-#include "check/kernel_sizes.hpp"
+#include "check/report.hpp"
+#include "formats/binary/names.hpp"
 
 namespace smfit::diff {
 
-// Of one kernel's copies, which are in as many modules.
-struct launches {
-  std::size_t with_code = 0;
-  // From another GPU's cubin, on a Tegra part.
-  std::size_t perhaps = 0;
-  std::size_t without_code = 0;
-  // The first copy's.
-  std::optional<image> loaded;
+// One module's copy of a kernel.
+struct kernel_copy {
+  const check::shipped_file* file;
+  check::kernel_place place;
+  binary::kernel_names names;
+  // A specialized copy serves fewer GPUs than the kernels of its name do between them.
+  bool is_specialized = false;
+
+  check::launch on(capability gpu) const { return file->table.on(*place.set, *place.kernel, gpu); }
 };
 
-// Whether a launch that worked no longer does.
-bool is_loss(const launches& before, const launches& after);
+// What one GPU gets of some copies.
+struct tally {
+  std::size_t with_code = 0;
+  // These have only another GPU's cubin, on a Tegra part.
+  std::size_t not_guaranteed = 0;
+  std::size_t without_code = 0;
+  std::size_t specialized_with_code = 0;
+  // In a pool, this many specializations lack the GPU: it has that many fewer than the best served.
+  std::size_t shortage = 0;
+  // These are the images that the best and the worst served copy load.
+  std::optional<image> best;
+  std::optional<image> worst;
 
-class kernel_map {
+  std::size_t lacking() const { return not_guaranteed + without_code; }
+  bool may_run() const { return with_code + not_guaranteed > 0; }
+};
+
+class copies {
  public:
-  struct kernel {
-    // Empty for code that has no kernel.
-    std::string symbol;
-    // For each copy, its place among the fates.
-    std::vector<std::size_t> copies;
-  };
-
-  // It opens every image, and throws binary::unreadable.
-  kernel_map(const binary::built_file& file, const binary::unpacker& tools,
-             const std::vector<capability>& gpus);
-
-  // By binary::kernel_key().
-  const std::unordered_map<std::string, kernel>& kernels() const { return kernels_; }
-  launches on(const std::string& key, capability gpu) const;
-  const check::kernel_sizes& sizes() const { return sizes_; }
+  void add(const kernel_copy& copy) { all_.push_back(&copy); }
+  const std::vector<const kernel_copy*>& all() const { return all_; }
+  // No copy may be added once it has been called.
+  tally on(capability gpu) const;
 
  private:
-  using fate = std::vector<std::pair<check::verdict, std::optional<image>>>;
-
-  void add_module(const binary::built_file& file, std::size_t index, check::judge& modules,
-                  binary::image_reader& reader);
-
-  std::vector<capability> gpus_;
-  std::vector<fate> fates_;
-  std::unordered_map<std::string, kernel> kernels_;
-  check::kernel_sizes sizes_;
+  std::vector<const kernel_copy*> all_;
+  mutable std::map<capability, tally> known_;
 };
+
+// Copies by each of their three names. Those of a name that is not there are empty.
+class kernel_index {
+ public:
+  void add(const kernel_copy& copy);
+
+  const copies& same_kernel(const binary::kernel_names& names) const;
+  const copies& same_instance(const binary::kernel_names& names) const;
+  const copies& same_name(const binary::kernel_names& names) const;
+  const std::unordered_map<std::string_view, copies>& kernels() const { return by_full_; }
+
+ private:
+  std::unordered_map<std::string_view, copies> by_full_;
+  std::unordered_map<std::string_view, copies> by_instance_;
+  std::unordered_map<std::string_view, copies> by_bare_;
+};
+
+std::deque<kernel_copy> copies_in(const check::shipped_file& file);
 
 }  // namespace smfit::diff

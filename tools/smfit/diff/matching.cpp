@@ -1,7 +1,6 @@
 #include "diff/matching.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <tuple>
 
@@ -14,44 +13,11 @@ namespace {
 using compile_db::compile;
 using compile_db::database;
 
-// Index 0 is the build before, and 1 the build after.
-template <class Item>
-using sides = std::array<std::vector<Item>, 2>;
-
 struct source_file {
   std::string path;
   std::string name;
   std::vector<const compile*> compiles;
 };
-
-// Groups the items by key, takes out each group that `accept` likes, and gives those.
-template <class Item, class Key, class Accept>
-std::vector<sides<Item>> take_groups(sides<Item>& items, const Key& key, const Accept& accept) {
-  std::map<std::string, sides<Item>> groups;
-  for (const std::size_t side : {0, 1}) {
-    for (Item& item : items[side]) {
-      groups[key(item)][side].push_back(std::move(item));
-    }
-    items[side].clear();
-  }
-  std::vector<sides<Item>> taken;
-  for (auto& entry : groups) {
-    sides<Item>& group = entry.second;
-    if (accept(group)) {
-      taken.push_back(std::move(group));
-      continue;
-    }
-    for (const std::size_t side : {0, 1}) {
-      std::move(group[side].begin(), group[side].end(), std::back_inserter(items[side]));
-    }
-  }
-  return taken;
-}
-
-template <class Item>
-bool has_one_each(const sides<Item>& group) {
-  return group[0].size() == 1 && group[1].size() == 1;
-}
 
 std::vector<source_file> sources_of(const database& build) {
   std::map<std::string, std::vector<const compile*>> by_path;

@@ -1,6 +1,9 @@
 // Finds each compile of one build in another, which may be of another checkout.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -8,19 +11,52 @@
 
 namespace smfit::diff {
 
-// A source, or with `target` one of several compiles of it. Either side may have no compile.
+// Index 0 is the build before, and 1 the build after.
+template <class Item>
+using sides = std::array<std::vector<Item>, 2>;
+
+// Groups the items by key, takes out each group that `accept` likes, and gives those.
+template <class Item, class Key, class Accept>
+std::vector<sides<Item>> take_groups(sides<Item>& items, const Key& key, const Accept& accept) {
+  std::map<std::string, sides<Item>> groups;
+  for (const std::size_t side : {0, 1}) {
+    for (Item& item : items[side]) {
+      groups[key(item)][side].push_back(std::move(item));
+    }
+    items[side].clear();
+  }
+  std::vector<sides<Item>> taken;
+  for (auto& entry : groups) {
+    sides<Item>& group = entry.second;
+    if (accept(group)) {
+      taken.push_back(std::move(group));
+      continue;
+    }
+    for (const std::size_t side : {0, 1}) {
+      std::move(group[side].begin(), group[side].end(), std::back_inserter(items[side]));
+    }
+  }
+  return taken;
+}
+
+template <class Item>
+bool has_one_each(const sides<Item>& group) {
+  return group[0].size() == 1 && group[1].size() == 1;
+}
+
+// A match is a source, or with `target` one of several compiles of it. Either side may have none.
 struct match {
   std::string name;
-  // The name that it had before, if that is another.
+  // The old name is empty if it is the same.
   std::string old_name;
   std::string target;
   std::string configuration;
-  // All the images of that side's compiles.
+  // These are the images of all compiles on each side.
   std::vector<image> before;
   std::vector<image> after;
 };
 
-// Sorted by name.
+// The matches are sorted by name.
 std::vector<match> match_compiles(const compile_db::database& before,
                                   const compile_db::database& after);
 

@@ -6,9 +6,10 @@
 #include <tuple>
 
 #include "check/driver.hpp"
-#include "check/kernel_sizes.hpp"
 #include "check/twins.hpp"
 #include "formats/binary/demangle.hpp"
+#include "formats/binary/kernel_sizes.hpp"
+#include "formats/packages/walker.hpp"
 #include "os/system.hpp"
 #include "util/parallel.hpp"
 
@@ -104,7 +105,7 @@ class module_reader {
     }
   }
 
-  check::kernel_sizes kernels;
+  binary::kernel_sizes kernels;
   std::map<std::pair<architecture, architecture>, twin_weight> twins;
   std::map<architecture, std::size_t> cubins;
 
@@ -125,7 +126,7 @@ std::vector<kernel_weight> largest(std::vector<kernel_weight> all, std::size_t t
   return all;
 }
 
-void add_kernels(file_weight& weight, const check::kernel_sizes& sizes, std::size_t top) {
+void add_kernels(file_weight& weight, const binary::kernel_sizes& sizes, std::size_t top) {
   std::vector<kernel_weight> instances;
   std::vector<kernel_weight> repeated;
   std::map<std::string, kernel_weight> by_template;
@@ -218,6 +219,36 @@ file_weight weigh(const std::string& path, const binary::built_file& file,
   add_kernels(weight, modules.kernels, top);
   add_savings(weight);
   return weight;
+}
+
+weights weigh(const std::vector<std::string>& paths, const weighing& settings) {
+  weights weighed;
+  estimator estimates;
+  packages::walker walker(
+      [&](const packages::location& where, const binary::built_file& file) {
+        weighed.files.push_back(
+            weigh(where.path, file, settings.tools, settings.top,
+                  settings.with_estimates ? &estimates : nullptr,
+                  [&](std::string_view part) { walker.done_with(part, where.path, file); }));
+      },
+      weighed.errors, weighed.unchecked);
+  for (const std::string& path : paths) {
+    walker.read_path(path);
+  }
+  if (!settings.budget) {
+    return weighed;
+  }
+  for (const auto& [path, bytes] : walker.weighed()) {
+    if (static_cast<double>(bytes) > *settings.budget) {
+      const auto excess = bytes - static_cast<std::uint64_t>(*settings.budget);
+      weighed.failures.push_back({path, "it has " + util::byte_size(bytes) + ", which is " +
+                                            util::byte_size(excess) + " above --max"});
+    }
+  }
+  for (const util::finding& each : weighed.unchecked) {
+    weighed.failures.push_back({each.path, "it is unchecked, and so not held to --max"});
+  }
+  return weighed;
 }
 
 }  // namespace smfit::size

@@ -67,12 +67,6 @@ struct file_weight {
   std::vector<saving> savings;
 };
 
-// `done_with` gets each module's bytes once they are read, and `estimates` may be null. Throws
-// binary::unreadable.
-file_weight weigh(const std::string& path, const binary::built_file& file,
-                  const binary::unpacker& tools, std::size_t top, estimator* estimates,
-                  const std::function<void(std::string_view)>& done_with);
-
 struct weights {
   std::vector<file_weight> files;
   std::vector<util::finding> errors;
@@ -80,7 +74,21 @@ struct weights {
   std::vector<util::finding> failures;
 };
 
-std::string as_text(const weights& found, bool is_markdown);
-std::string as_json(const weights& found);
+struct weighing {
+  binary::unpacker tools;
+  // This is the length of each list of kernels.
+  std::size_t top = 0;
+  bool with_estimates = true;
+  // A file or package with more bytes on disk is a failure.
+  std::optional<double> budget = {};
+};
+
+// `done_with` gets each module's bytes once they are read, and `estimates` may be null. Throws
+// binary::unreadable.
+file_weight weigh(const std::string& path, const binary::built_file& file,
+                  const binary::unpacker& tools, std::size_t top, estimator* estimates,
+                  const std::function<void(std::string_view)>& done_with);
+
+weights weigh(const std::vector<std::string>& paths, const weighing& settings);
 
 }  // namespace smfit::size

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,31 +9,27 @@
 
 namespace smfit::util {
 
-// The parts of a policy's rule that would accept a failure.
-struct gap_rule {
-  std::string gpu;
-  std::string file;
-  // A pattern, or empty for all kernels.
-  std::string kernels = {};
-};
-
-// An error, a warning or an unmet requirement.
+// A finding is an error, a warning or an unmet requirement.
 struct finding {
-  // Empty where it concerns no one file.
+  // The path is empty where the finding concerns no one file.
   std::string path;
   std::string message;
-  std::optional<gap_rule> rule = {};
+  // Some findings say on a line of its own what to do.
+  std::string advice = {};
 };
 
 inline json findings_json(const std::vector<finding>& findings) {
-  return json::list(findings, [](const finding& found) {
-    return json::object({{"path", json::text_or_null(found.path)}, {"message", found.message}});
+  return json::list(findings, [](const finding& each) {
+    return json::object({{"path", json::text_or_null(each.path)}, {"message", each.message}});
   });
 }
 
 inline void print_findings(const std::vector<finding>& findings, const std::string& label = "") {
-  for (const finding& found : findings) {
-    print_error(label + (found.path.empty() ? "" : found.path + ": ") + found.message);
+  for (const finding& each : findings) {
+    print_error(label + (each.path.empty() ? "" : each.path + ": ") + each.message);
+    if (!each.advice.empty()) {
+      print_advice(each.advice);
+    }
   }
 }
 

@@ -11,7 +11,8 @@ namespace smfit::util {
 
 class json_parser {
  public:
-  explicit json_parser(std::string_view text) : all_(text), rest_(text) {}
+  json_parser(std::string_view text, std::size_t most_values)
+      : all_(text), rest_(text), most_values_(most_values) {}
 
   json document() {
     take("\xEF\xBB\xBF");
@@ -53,6 +54,9 @@ class json_parser {
   }
 
   json value(int depth) {
+    if (++values_ > most_values_) {
+      throw error("it has more than the limit of " + counted(most_values_, "JSON value"));
+    }
     json read;
     if (depth > deepest) {
       fail("at most " + std::to_string(deepest) + " levels");
@@ -143,9 +147,13 @@ class json_parser {
 
   std::string_view all_;
   std::string_view rest_;
+  std::size_t most_values_;
+  std::size_t values_ = 0;
 };
 
-json json::parse(std::string_view text) { return json_parser(text).document(); }
+json json::parse(std::string_view text, std::size_t most_values) {
+  return json_parser(text, most_values).document();
+}
 
 const json& json::as(type wanted) const {
   constexpr const char* names[] = {"null",     "true or false", "a number",

@@ -56,7 +56,8 @@ class json {
   std::string document() const;
 
   // Throws `error` with the line, as do the accessors with the field's name if its type is wrong.
-  static json parse(std::string_view text);
+  // A value takes about 100 bytes of memory, so `most_values` is what bounds that.
+  static json parse(std::string_view text, std::size_t most_values = 20000000);
 
   bool is_null() const { return type_ == type::null; }
   bool boolean() const { return as(type::boolean).text_ == "true"; }

@@ -14,28 +14,42 @@ class page {
  public:
   explicit page(bool is_markdown) : is_markdown_(is_markdown) {}
 
-  // Makes text from a build fit to stand in a line or a cell.
-  std::string name(std::string_view text) const {
-    return is_markdown_ ? code_span(text) : printable(text);
+  // Makes text from a build fit to stand in a line or a cell. Past `longest` bytes, it ends in
+  // dots.
+  std::string name(std::string_view text, std::size_t longest = std::string_view::npos) const {
+    const std::string cut =
+        std::string(text.substr(0, longest)) + (text.size() > longest ? "..." : "");
+    return is_markdown_ ? code_span(cut) : printable(cut);
   }
 
-  void add_table(const table& rows, std::string_view alignment = "") {
+  // In plain text, all that follows a heading is indented.
+  void add_heading(const std::string& line) {
     start_block();
-    text_ += is_markdown_ ? markdown_table(rows, alignment) : text_table(rows, "", alignment);
+    text_ += (is_markdown_ ? "### " : "") + line + '\n';
+    indent_ = is_markdown_ ? "" : "  ";
+  }
+
+  // A table that has only its headings is left out.
+  void add_table(const table& rows, std::string_view alignment = "") {
+    if (rows.size() > 1) {
+      start_block();
+      text_ +=
+          is_markdown_ ? markdown_table(rows, alignment) : text_table(rows, indent_, alignment);
+    }
   }
 
   void add_paragraph(const std::string& line) {
     start_block();
-    text_ += line + '\n';
+    text_ += indent_ + line + '\n';
   }
 
   // Items that follow one another make a list.
   void add_item(const std::string& line) {
-    if (!in_list_) {
+    if (!in_list_ && (is_markdown_ || indent_.empty())) {
       start_block();
     }
     in_list_ = true;
-    text_ += (is_markdown_ ? "- " : "") + line + '\n';
+    text_ += (is_markdown_ ? "- " : indent_ + indent_) + line + '\n';
   }
 
   // Indented, which in Markdown is code both below an item and below a paragraph.
@@ -58,6 +72,7 @@ class page {
 
   bool is_markdown_;
   bool in_list_ = false;
+  std::string indent_;
   std::string text_;
 };
 

@@ -114,6 +114,16 @@ std::vector<std::string> split_at(std::string_view text, std::string_view separa
   return parts;
 }
 
+std::vector<std::string> lines_of(std::string_view text) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    lines.emplace_back(line.substr(0, line.find_last_not_of('\r') + 1));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return lines;
+}
+
 std::string counted(std::uint64_t count, std::string_view noun) {
   return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
 }
@@ -169,6 +179,10 @@ void print_error(std::string_view message) {
   // Where both go to one log, results and errors keep their order.
   std::fflush(stdout);
   std::fprintf(stderr, "smfit: %s\n", printable(message).c_str());
+}
+
+void print_advice(std::string_view line) {
+  std::fprintf(stderr, "       %s\n", printable(line).c_str());
 }
 
 }  // namespace smfit::util

@@ -26,6 +26,9 @@ std::string common_start(const std::vector<std::string>& texts);
 // The parts between any of the separators, less the empty ones.
 std::vector<std::string> split_at(std::string_view text, std::string_view separators);
 
+// Gives the lines without their ends, which may be those of Windows.
+std::vector<std::string> lines_of(std::string_view text);
+
 // "1 module", "2 modules"
 std::string counted(std::uint64_t count, std::string_view noun);
 
@@ -47,5 +50,8 @@ void print(std::string_view text);
 
 // Writes "smfit: <message>" to standard error, as one printable line.
 void print_error(std::string_view message);
+
+// Writes one more line of such a message.
+void print_advice(std::string_view line);
 
 }  // namespace smfit::util

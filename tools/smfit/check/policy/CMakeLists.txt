@@ -1,1 +1,3 @@
-_smfit_program_sources(FULL apply.cpp patterns.cpp policy.cpp writer.cpp)
+_smfit_program_sources(
+  FULL apply.cpp lock.cpp patterns.cpp policy.cpp rule_finder.cpp
+)

@@ -3,270 +3,255 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <unordered_set>
+#include <unordered_map>
 
-#include "check/policy/patterns.hpp"
-#include "formats/binary/names.hpp"
+#include "check/policy/rule_finder.hpp"
 
 namespace smfit::policy {
 namespace {
 
-using check::file_report;
-using check::gpu_result;
-using check::module_group;
+using check::excused_file;
+using check::kernel_place;
+using check::launch;
 using check::verdict;
-using symbols = std::vector<std::string>;
-using kernel_keys = std::unordered_set<std::string>;
 
-void add_served(kernel_keys& served, const file_report& file, capability gpu) {
-  for (const module_group& group : file.groups) {
-    if (!check::contains(group.gaps, gpu) && !check::contains(group.not_guaranteed, gpu)) {
-      for (const symbols& member : group.members) {
-        for (const std::string& symbol : member) {
-          served.insert(binary::kernel_key(symbol));
-        }
-      }
-    }
-  }
+bool is_gap(const launch& each) {
+  return each.outcome == verdict::none || each.outcome == verdict::not_guaranteed;
 }
 
-// Moves those members into a group of their own, which is not meant for the GPU.
-void set_apart(file_report& file, std::size_t index, const std::vector<bool>& is_meant,
-               capability gpu) {
-  module_group open = file.groups[index];
-  module_group meant = open;
-  open.members.clear();
-  meant.members.clear();
-  for (std::size_t at = 0; at < is_meant.size(); ++at) {
-    (is_meant[at] ? meant : open).members.push_back(file.groups[index].members[at]);
-  }
-  if (meant.members.empty()) {
-    return;
-  }
-  meant.planned_gaps.push_back(gpu);
-  gpu_result& result = file.on(gpu);
-  const bool has_none = check::contains(meant.gaps, gpu);
-  (has_none ? result.modules_without_code : result.modules_not_guaranteed) -= meant.members.size();
-  result.modules_not_meant += meant.members.size();
-  result.outcome = result.verdict_by_modules();
-  result.is_spared = result.outcome == verdict::none && result.modules_without_code == 0;
-  for (module_group* part : {&meant, &open}) {
-    part->modules = part->members.size();
-    if (!open.members.empty()) {
-      symbols first = part->members.front();
-      binary::put_helpers_last(first);
-      part->kernels.assign(first.empty() ? 0 : 1, first.empty() ? "" : kernel_name(first.front()));
-      part->has_more_kernels = part->modules > 1 || first.size() > 1;
-    }
-  }
-  file.groups[index] = std::move(meant);
-  if (!open.members.empty()) {
-    file.groups.push_back(std::move(open));
-  }
-}
+// The copies of one kernel in a pool of files, counted by their images.
+struct pooled_copies {
+  std::map<std::vector<image>, std::size_t> counts;
+  std::size_t most_with_code = 0;
+};
 
-// The files of one package or folder.
-class shipment {
+// Applies the rules to the files of one package or folder at a time.
+class applier {
  public:
-  shipment(const policy& rules, check::results& found, std::set<const rule*>& used)
-      : rules_(rules), found_(found), used_(used) {}
+  applier(const policy& rules, std::vector<capability> gpus, std::vector<util::finding>& failures)
+      : rules_(rules), gpus_(std::move(gpus)), failures_(failures), finder_(rules) {}
 
-  std::vector<file_report*> files;
-  std::vector<const packages::host_binary*> host_binaries;
-
-  void check_code(const std::string& root, const rule& each) {
-    std::size_t count = 0;
-    const std::string cause = "it holds no CUDA code, and line " + std::to_string(each.line) +
-                              " of " + rules_.path + " says that it must";
-    const std::size_t failures = found_.failures.size();
-    for (file_report* file : files_of(each)) {
-      file->is_dependency = false;
-      count += file->defines_nothing ? 0 : 1;
-      if (file->defines_nothing) {
-        found_.failures.push_back({file->path, cause});
+  void apply_to(const std::string& root, const std::vector<excused_file*>& files,
+                const std::vector<const packages::host_binary*>& host_binaries) {
+    files_of_.clear();
+    counts_.clear();
+    without_code_.clear();
+    for (excused_file* excused : files) {
+      for (const rule* each : finder_.of_file(excused->file->where.name())) {
+        files_of_[each].push_back(excused);
       }
+      excuse_kernels(*excused);
     }
     for (const packages::host_binary* file : host_binaries) {
-      if (each.is_for_file(check::name_below(file->path, file->root_length))) {
-        found_.failures.push_back({file->path, cause});
+      for (const rule* each : finder_.of_file(file->where.name())) {
+        without_code_[each].push_back(file->where.path);
       }
     }
-    if (count < each.count.value_or(1) && failures == found_.failures.size()) {
-      found_.failures.push_back(rules_.about(
-          each,
-          "it asks for " + util::counted(each.count.value_or(1), "file") + " with CUDA code, and " +
-              (root.empty() ? "the arguments have " : root + " has ") + std::to_string(count)));
+    for (const rule& each : rules_.rules) {
+      if (each.what == rule::kind::code) {
+        check_code(root, each);
+      }
+      for (const capability gpu : each.what == rule::kind::any_for_each_kernel ? gpus_ : no_gpus_) {
+        excuse_pooled_kernels(each, gpu);
+      }
     }
-    used_.insert(&each);
+    for (const rule& each : rules_.rules) {
+      for (const capability gpu : each.what == rule::kind::any ? gpus_ : no_gpus_) {
+        excuse_replaced_files(each, gpu);
+      }
+    }
+    check_counts();
   }
 
-  void accept_gaps(capability gpu) {
-    elsewhere_.clear();
-    counts_.clear();
+  void warn_of_idle_rules(std::vector<util::finding>& warnings) const {
     for (const rule& each : rules_.rules) {
-      if (each.what == rule::kind::any_for_each_kernel) {
-        for (const file_report* file : files_of(each)) {
-          add_served(elsewhere_[&each], *file, gpu);
-        }
+      const std::string kernel = each.kernel.empty() ? "" : " with " + util::in_quotes(each.kernel);
+      const auto is_judged = [&each](capability gpu) { return each.gpus.has(gpu); };
+      if (each.what == rule::kind::code || each.what == rule::kind::gone ||
+          used_.count(&each) > 0) {
+        continue;
       }
-    }
-    for (file_report* file : files) {
-      accept_gaps_of(*file, gpu);
-    }
-    for (const auto& [each, count] : counts_) {
-      if (count > each->count.value_or(count)) {
-        found_.failures.push_back(rules_.about(
-            *each, util::counted(count, "kernel") + " of " + each->files + " cannot run on " +
-                       check::name_of(gpu) + ", and the rule accepts at most " +
-                       std::to_string(each->count.value_or(0)) +
-                       ". `smfit diff` with the last good build names the others"));
-      }
-    }
-    for (const rule& each : rules_.rules) {
-      if (each.what == rule::kind::any) {
-        accept_any_file(each, gpu);
+      if (!finder_.has_matched(each)) {
+        warnings.push_back(rules_.about(each, "the rule matches nothing" + kernel));
+      } else if (std::any_of(gpus_.begin(), gpus_.end(), is_judged)) {
+        warnings.push_back(rules_.about(each, "the rule accepts no gap" + kernel + ", and can go"));
       }
     }
   }
 
  private:
-  std::vector<file_report*> files_of(const rule& each) const {
-    std::vector<file_report*> matched;
-    std::copy_if(files.begin(), files.end(), std::back_inserter(matched),
-                 [&each](const file_report* file) { return each.is_for_file(file->name()); });
-    return matched;
-  }
-
-  void accept_any_file(const rule& each, capability gpu) {
-    const std::vector<file_report*> matched = files_of(each);
-    const auto serves = [gpu](const file_report* file) {
-      return file->on(gpu).outcome == verdict::cubin || file->on(gpu).outcome == verdict::jit;
-    };
-    if (std::any_of(matched.begin(), matched.end(), serves)) {
-      used_.insert(&each);
-      for (file_report* file : matched) {
-        file->on(gpu).is_spared = !serves(file);
-      }
-    }
-  }
-
-  void accept_gaps_of(file_report& file, capability gpu) {
-    std::vector<const rule*> own;
-    for (const rule& each : rules_.rules) {
-      const bool applies = each.is_gap_for(gpu) || each.what == rule::kind::any_for_each_kernel;
-      if (applies && each.is_for_file(file.name())) {
-        own.push_back(&each);
-      }
-    }
-    // A rule with a count takes what the others leave.
-    std::stable_partition(own.begin(), own.end(), [](const rule* each) { return !each->count; });
-    std::optional<kernel_keys> served;
-    const std::size_t groups = own.empty() ? 0 : file.groups.size();
-    for (std::size_t index = 0; index < groups; ++index) {
-      if (!has_open_gap(file.groups[index], gpu)) {
+  // Whether one of the rules accepts what a kernel gets. A rule with a count takes what the others
+  // leave.
+  bool accept(const std::vector<const rule*>& naming, const launch& each, capability gpu) {
+    const rule* with_count = nullptr;
+    bool is_accepted = false;
+    for (const rule* own : naming) {
+      // What may lack a GPU may also have only PTX for it, but that is not what the rule is there
+      // for.
+      const bool is_for_it = own->what == (is_gap(each) ? rule::kind::gap : rule::kind::jit);
+      if (!own->gpus.has(gpu) || (!is_for_it && own->what != rule::kind::gap)) {
         continue;
       }
-      if (!served) {
-        add_served(served.emplace(), file, gpu);
+      if (own->count) {
+        with_count = with_count == nullptr && is_for_it ? own : with_count;
+        continue;
       }
-      std::vector<bool> is_meant;
-      for (const symbols& member : file.groups[index].members) {
-        is_meant.push_back(accept(member.empty() ? symbols{""} : member, own, *served));
+      is_accepted = true;
+      if (is_for_it) {
+        used_.insert(own);
       }
-      set_apart(file, index, is_meant, gpu);
+    }
+    if (!is_accepted && with_count != nullptr) {
+      used_.insert(with_count);
+      auto& [first_rule, count] = counts_[{with_count->line, gpu}];
+      first_rule = with_count;
+      ++count;
+    }
+    return is_accepted || with_count != nullptr;
+  }
+
+  void excuse_kernels(excused_file& excused) {
+    std::unordered_map<const check::kernel_row*, std::vector<const rule*>> rules_of;
+    excused.for_each_row(check::later_gpus, [&](const kernel_place& place, const launch&) {
+      rules_of[place.kernel] = finder_.of_kernel(*place.module, place.kernel->symbol);
+    });
+    const check::kernel_table& table = excused.file->table;
+    for (const capability gpu : gpus_) {
+      for (const std::set<verdict>& verdicts :
+           {std::set{verdict::none, verdict::not_guaranteed}, std::set{verdict::jit}}) {
+        for (const kernel_place& place : excused.open_rows(gpu, verdicts)) {
+          if (accept(rules_of[place.kernel], table.on(*place.set, *place.kernel, gpu), gpu)) {
+            excuse(excused, place, gpu);
+          }
+        }
+      }
     }
   }
 
-  // Modules share helpers, such as CUB's EmptyKernel. So a kernel needs no rule if another module
-  // has it for the GPU, as long as a rule speaks of this module.
-  bool accept(const symbols& member, const std::vector<const rule*>& own,
-              const kernel_keys& served) {
-    std::vector<const rule*> takers;
-    for (const std::string& symbol : member) {
-      const std::string key = binary::kernel_key(symbol);
-      const auto taker = std::find_if(own.begin(), own.end(), [&](const rule* each) {
-        return each->is_gap() ? each->is_for_kernel(symbol) : elsewhere_[each].count(key) > 0;
-      });
-      if (taker != own.end()) {
-        takers.push_back(*taker);
-      } else if (served.count(key) == 0) {
-        return false;
+  // CUB's helper kernel shares the excuse of a kernel in its module that fares as it does.
+  void excuse(excused_file& excused, const kernel_place& place, capability gpu) {
+    excused.by_policy.emplace(place.kernel, gpu);
+    const auto verdict_of = [&](const check::kernel_row& kernel) {
+      return excused.file->table.on(*place.set, kernel, gpu).outcome;
+    };
+    if (helpers_excused_.emplace(place.module, gpu, verdict_of(*place.kernel)).second) {
+      for (const check::kernel_row& kernel : place.module->kernels) {
+        if (binary::is_helper_kernel(kernel.symbol) &&
+            verdict_of(kernel) == verdict_of(*place.kernel)) {
+          excused.by_policy.emplace(&kernel, gpu);
+        }
       }
     }
-    for (const rule* each : takers) {
-      used_.insert(each);
-      ++counts_[each];
+  }
+
+  // Specializations of a kernel share its name, so a GPU must have as many as any other has.
+  void excuse_pooled_kernels(const rule& pool_rule, capability gpu) {
+    std::unordered_map<std::string, pooled_copies> copies_of;
+    for (const excused_file* excused : files_of_[&pool_rule]) {
+      excused->for_each_row(gpu, [&](const kernel_place& place, const launch& each) {
+        pooled_copies& copies = copies_of[binary::names_of_kernel(place.kernel->symbol).full];
+        const std::size_t count = ++copies.counts[place.set->images];
+        copies.most_with_code = std::max(copies.most_with_code, each.loaded ? count : 0);
+      });
     }
-    return !takers.empty();
+    for (excused_file* excused : files_of_[&pool_rule]) {
+      for (const kernel_place& place :
+           excused->open_rows(gpu, {verdict::none, verdict::not_guaranteed})) {
+        pooled_copies& copies = copies_of[binary::names_of_kernel(place.kernel->symbol).full];
+        if (copies.counts[place.set->images] <= copies.most_with_code) {
+          excuse(*excused, place, gpu);
+        }
+      }
+    }
+  }
+
+  void excuse_replaced_files(const rule& any_rule, capability gpu) {
+    std::vector<excused_file*> others;
+    for (excused_file* excused : files_of_[&any_rule]) {
+      const verdict outcome = check::make_report(*excused).on(gpu).outcome;
+      if (outcome > verdict::jit || excused->file->table.defines_nothing()) {
+        others.push_back(excused);
+      }
+    }
+    for (excused_file* excused : others) {
+      if (others.size() < files_of_[&any_rule].size()) {
+        excused->replaced_on.push_back(gpu);
+      }
+    }
+  }
+
+  void check_code(const std::string& root, const rule& each) {
+    std::vector<std::string>& without_code = without_code_[&each];
+    for (excused_file* excused : files_of_[&each]) {
+      excused->is_dependency = false;
+      if (excused->file->table.defines_nothing()) {
+        without_code.push_back(excused->file->where.path);
+      }
+    }
+    for (const std::string& path : without_code) {
+      failures_.push_back({path, "it holds no CUDA code, and line " + std::to_string(each.line) +
+                                     " of " + rules_.path + " says that it must"});
+    }
+    const std::size_t count = files_of_[&each].size();
+    if (without_code.empty() && count < each.count.value_or(1)) {
+      failures_.push_back(
+          rules_.about(each, "it asks for " + util::counted(each.count.value_or(1), "file") +
+                                 " with CUDA code, named " + each.files + ", and " +
+                                 (root.empty() ? "the arguments have " : root + " has ") +
+                                 std::to_string(count)));
+    }
+  }
+
+  void check_counts() {
+    for (const auto& [line_and_gpu, taken] : counts_) {
+      const auto& [each, count] = taken;
+      if (count > each->count.value_or(count)) {
+        failures_.push_back(rules_.about(
+            *each, util::counted(count, "kernel") + " of " + each->files +
+                       (each->what == rule::kind::jit ? " have only PTX for " : " cannot run on ") +
+                       check::name_of(line_and_gpu.second) + ", and the rule accepts at most " +
+                       std::to_string(each->count.value_or(0)) +
+                       ". `smfit diff` with the last good build names the others"));
+      }
+    }
   }
 
   const policy& rules_;
-  check::results& found_;
-  std::set<const rule*>& used_;
-  // For the present GPU.
-  std::map<const rule*, kernel_keys> elsewhere_;
-  std::map<const rule*, std::size_t> counts_;
+  const std::vector<capability> gpus_;
+  const std::vector<capability> no_gpus_;
+  std::vector<util::finding>& failures_;
+  rule_finder finder_;
+  std::set<const rule*> used_;
+  std::set<std::tuple<const check::module_row*, capability, verdict>> helpers_excused_;
+  // These three are about the present package or folder.
+  std::map<const rule*, std::vector<excused_file*>> files_of_;
+  std::map<const rule*, std::vector<std::string>> without_code_;
+  std::map<std::pair<std::size_t, capability>, std::pair<const rule*, std::size_t>> counts_;
 };
-
-// A gap for a GPU that this run does not require still names something.
-bool names_something(const rule& each, const std::vector<file_report>& files) {
-  const auto has_kernel = [&each](const module_group& group) {
-    return std::any_of(group.members.begin(), group.members.end(), [&](const symbols& member) {
-      return std::any_of(member.begin(), member.end(),
-                         [&](const std::string& symbol) { return each.is_for_kernel(symbol); });
-    });
-  };
-  return std::any_of(files.begin(), files.end(), [&](const file_report& file) {
-    return each.is_for_file(file.name()) &&
-           (each.kernels.empty() ||
-            std::any_of(file.groups.begin(), file.groups.end(), has_kernel));
-  });
-}
 
 }  // namespace
 
-bool has_open_gap(const module_group& group, capability gpu) {
-  return (check::contains(group.gaps, gpu) || check::contains(group.not_guaranteed, gpu)) &&
-         !check::contains(group.planned_gaps, gpu);
-}
-
-void apply(const policy& rules, check::results& found,
+void apply(const policy& rules, std::vector<excused_file>& files,
            const std::vector<packages::host_binary>& host_binaries,
-           const check::requirements& wanted) {
-  std::set<const rule*> used;
-  std::map<std::string, shipment> by_root;
-  for (file_report& file : found.files) {
-    by_root.try_emplace(file.root(), rules, found, used).first->second.files.push_back(&file);
+           const check::requirements& required, std::vector<util::finding>& failures,
+           std::vector<util::finding>& warnings) {
+  if (rules.rules.empty()) {
+    return;
+  }
+  std::map<std::string,
+           std::pair<std::vector<excused_file*>, std::vector<const packages::host_binary*>>>
+      by_root;
+  for (excused_file& each : files) {
+    by_root[each.file->where.root()].first.push_back(&each);
   }
   for (const packages::host_binary& file : host_binaries) {
-    by_root.try_emplace(file.path.substr(0, file.root_length), rules, found, used)
-        .first->second.host_binaries.push_back(&file);
+    by_root[file.where.root()].second.push_back(&file);
   }
-  std::vector<capability> gpus = wanted.gpus_to_judge();
-  if (check::contains(wanted.gpus_for(std::nullopt), check::later_gpus)) {
-    gpus.push_back(check::later_gpus);
+  applier applying(rules, required.gpus(), failures);
+  for (const auto& [root, contents] : by_root) {
+    applying.apply_to(root, contents.first, contents.second);
   }
-  for (auto& [root, files] : by_root) {
-    for (const rule& each : rules.rules) {
-      if (each.what == rule::kind::code) {
-        files.check_code(root, each);
-      }
-    }
-    for (const capability gpu : gpus) {
-      files.accept_gaps(gpu);
-    }
-  }
-  for (const rule& each : rules.rules) {
-    const auto is_judged = [&each](capability gpu) { return each.is_gap_for(gpu); };
-    if (used.count(&each) > 0) {
-      continue;
-    }
-    if (!names_something(each, found.files)) {
-      found.warnings.push_back(rules.about(each, "the rule matches nothing"));
-    } else if (std::any_of(gpus.begin(), gpus.end(), is_judged)) {
-      found.warnings.push_back(rules.about(each, "the rule accepts no gap, and can go"));
-    }
-  }
+  applying.warn_of_idle_rules(warnings);
 }
 
 }  // namespace smfit::policy

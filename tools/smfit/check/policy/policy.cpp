@@ -2,16 +2,15 @@
 
 #include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "check/judge.hpp"
-#include "check/policy/patterns.hpp"
-#include "check/requirements.hpp"
 #include "os/files.hpp"
 
 namespace smfit::policy {
 namespace {
 
-constexpr std::size_t largest_policy = std::size_t{64} << 10;
+constexpr std::size_t largest_policy = std::size_t{64} << 20;
 
 struct word {
   std::string text;
@@ -22,8 +21,11 @@ class line_reader {
  public:
   explicit line_reader(std::string_view line) {
     constexpr std::string_view blanks = " \t\r";
-    for (std::size_t at = 0;
-         (at = line.find_first_not_of(blanks, at)) < line.size() && line[at] != '#';) {
+    for (std::size_t at = 0; (at = line.find_first_not_of(blanks, at)) < line.size();) {
+      if (line[at] == '#') {
+        has_comment_ = true;
+        break;
+      }
       const bool is_quoted = line[at] == '"' || line[at] == '\'';
       const std::size_t end =
           is_quoted ? line.find(line[at], at + 1) : line.find_first_of(blanks, at);
@@ -37,6 +39,7 @@ class line_reader {
   }
 
   bool empty() const { return words_.empty(); }
+  bool has_comment() const { return has_comment_; }
 
   bool is_next(std::string_view keyword) const {
     return !empty() && !words_.front().is_quoted &&
@@ -60,9 +63,11 @@ class line_reader {
     return text;
   }
 
-  std::vector<std::string> take_until(std::string_view keyword, const std::string& what) {
+  std::vector<std::string> take_until(std::initializer_list<std::string_view> keywords,
+                                      const std::string& what) {
+    const auto is_at = [this](std::string_view keyword) { return is_next(keyword); };
     std::vector<std::string> all;
-    while (!empty() && !is_next(keyword)) {
+    while (!empty() && std::none_of(keywords.begin(), keywords.end(), is_at)) {
       all.push_back(take_any(what));
     }
     if (all.empty()) {
@@ -90,53 +95,112 @@ class line_reader {
 
  private:
   std::deque<word> words_;
+  bool has_comment_ = false;
 };
 
-std::vector<capability> read_gpus(const std::vector<std::string>& words) {
-  check::requirements listed;
-  std::string numbers;
-  bool has_later = false;
-  for (const std::string& each : words) {
-    const bool is_later = detail::lower_case(each) == "later";
-    has_later = has_later || is_later;
-    numbers += is_later ? "" : each + ' ';
+// Takes lists such as "8.0 H100", "later", "9.0+" and "9.0 and later".
+gpu_choice read_gpus(const std::vector<std::string>& typed, bool is_inverted) {
+  gpu_choice choice{{}, std::nullopt, is_inverted};
+  const auto add_from = [&choice](capability gpu) {
+    choice.from = std::min(gpu, choice.from.value_or(gpu));
+  };
+  const std::vector<std::string> words = util::split_at(util::join(typed, " "), " ,;");
+  const auto is_word = [&words](std::size_t at, std::string_view one, std::string_view other) {
+    const std::string word = at < words.size() ? detail::lower_case(words[at]) : "";
+    return word == one || word == other;
+  };
+  std::vector<std::string> list;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const bool says_and_later = is_word(at, "and", "or") && is_word(at + 1, "later", "newer");
+    const bool has_plus = words[at].back() == '+';
+    if (is_word(at, "later", "later")) {
+      add_from(check::later_gpus);
+    } else if (says_and_later || has_plus) {
+      list.push_back(has_plus ? words[at].substr(0, words[at].size() - 1) : "");
+      add_from(present_number(check::read_gpu_list(util::join(list, " ")).back().arch.gpu));
+      at += says_and_later ? 1 : 0;
+    } else {
+      list.push_back(words[at]);
+    }
   }
-  if (!numbers.empty()) {
-    listed.entries = check::read_gpu_list(numbers);
+  const std::vector<image> entries =
+      list.empty() ? std::vector<image>() : check::read_gpu_list(util::join(list, " "));
+  choice.listed = named_gpus(entries);
+  for (const image& entry : entries) {
+    // PTX runs on every later GPU, so `only` must not accept a gap on any of them.
+    if (serves_later_gpus(entry)) {
+      add_from(is_inverted ? entry.arch.gpu : check::later_gpus);
+    }
   }
-  std::vector<capability> gpus = listed.gpus_for(std::nullopt);
-  if (has_later) {
-    gpus.push_back(check::later_gpus);
-  }
-  return gpus;
+  return choice;
 }
 
-rule read_gap(line_reader& words, rule::kind what) {
-  rule read;
-  read.what = what;
-  if (what == rule::kind::gap && words.take("all")) {
-    read.what = rule::kind::gap_elsewhere;
-  } else {
-    const std::vector<std::string> list = words.take_until("in", "the list of GPUs");
-    read.gpus = words.empty() ? read.gpus : read_gpus(list);
+// Such a pattern comes of a name that was split at a space, or of a misspelled keyword.
+void refuse_stray_word(const std::string& pattern, bool stands_alone) {
+  const auto count = [&pattern](char letter) {
+    return std::count(pattern.begin(), pattern.end(), letter);
+  };
+  const bool is_cut = pattern.back() == ',' ||
+                      (count('*') == 0 && (count('(') != count(')') || count('<') > count('>')));
+  const bool names_nothing = pattern.find_first_not_of("*?&()<>,:") == std::string::npos;
+  const bool is_number = pattern.find_first_not_of("0123456789") == std::string::npos;
+  if (is_cut || is_number || pattern == "void" || (names_nothing && !stands_alone)) {
+    throw util::error(util::in_quotes(pattern) +
+                      " is no pattern of kernels. Put a name with a space in quotes, separate "
+                      "patterns by spaces alone, and write a count as `at-most <n>`");
+  }
+}
+
+std::string without_void(std::string_view name) {
+  detail::remove_prefix(name, "void ");
+  return std::string(name);
+}
+
+std::vector<rule> read_kernel_rules(line_reader& words, rule::kind what, bool is_inverted) {
+  rule common;
+  common.what = what;
+  if (what != rule::kind::gone && !is_inverted && words.take("all")) {
+    common.gpus.is_inverted = true;
+  } else if (what != rule::kind::gone) {
+    const std::vector<std::string> list = words.take_until({"in"}, "the list of GPUs");
+    common.gpus = words.empty() ? common.gpus : read_gpus(list, is_inverted);
   }
   if (!words.take("in")) {
-    throw util::error("write `in <files>` after the GPUs");
+    throw util::error(what == rule::kind::gone ? "write `gone in <files>`"
+                                               : "write `in <files>` after the GPUs");
   }
-  read.files = words.take_files();
-  if (words.take("kernels")) {
-    read.kernels = words.take_until("at-most", "the pattern of the kernels");
+  common.files = words.take_files();
+  std::vector<std::string> kernels{""};
+  if (words.take("kernel")) {
+    common.is_literal = true;
+    kernels = {words.take_any("the name of the kernel")};
+  } else if (words.take("kernels")) {
+    kernels = words.take_until({"beside", "at-most"}, "the pattern of the kernels");
+    for (const std::string& pattern : kernels) {
+      refuse_stray_word(pattern, kernels.size() == 1);
+    }
   }
-  read.count = words.take_count("at-most");
-  return read;
+  if (!kernels.front().empty() && words.take("beside")) {
+    common.beside = without_void(words.take_any("the kernel after `beside`"));
+  }
+  common.count = what == rule::kind::gone ? std::nullopt : words.take_count("at-most");
+  std::vector<rule> rules;
+  for (const std::string& kernel : kernels) {
+    const std::string name = without_void(kernel);
+    rules.emplace_back(common).kernel = name.empty() ? kernel : name;
+  }
+  return rules;
 }
 
-rule read_rule(line_reader& words) {
-  if (words.take("gap")) {
-    return read_gap(words, rule::kind::gap);
-  }
-  if (words.take("only")) {
-    return read_gap(words, rule::kind::gap_elsewhere);
+std::vector<rule> read_rules(line_reader& words) {
+  constexpr std::pair<const char*, rule::kind> keywords[] = {{"gap", rule::kind::gap},
+                                                             {"only", rule::kind::gap},
+                                                             {"jit", rule::kind::jit},
+                                                             {"gone", rule::kind::gone}};
+  for (const auto& [keyword, what] : keywords) {
+    if (words.take(keyword)) {
+      return read_kernel_rules(words, what, keyword == std::string_view("only"));
+    }
   }
   rule read;
   if (words.take("code")) {
@@ -147,44 +211,45 @@ rule read_rule(line_reader& words) {
     read.files = words.take_files();
     read.what = words.take("for-each-kernel") ? rule::kind::any_for_each_kernel : rule::kind::any;
   } else {
-    throw util::error(util::in_quotes(words.take_any("the rule")) +
-                      " is no rule. The rules are require, code, gap, only and any");
+    throw util::error(
+        util::in_quotes(words.take_any("the rule")) +
+        " is no rule. The rules are require, no-jit, driver, code, gap, only, jit, gone and any");
   }
-  return read;
+  return {read};
+}
+
+// Whether the line is a requirement, which is then added.
+bool read_requirement(line_reader& words, check::requirements& required) {
+  if (words.take("require")) {
+    required.add({check::read_gpu_list(util::join(words.take_until({}, "the list of GPUs"), " "))});
+  } else if (words.take("driver")) {
+    if (required.driver) {
+      throw util::error("a policy has one `driver` line at most");
+    }
+    required.driver = check::read_driver(util::join(words.take_until({}, "the driver"), " "));
+  } else if (words.take("no-jit")) {
+    required.no_jit = true;
+  } else {
+    return false;
+  }
+  return true;
 }
 
 void read_first_line(line_reader& words) {
   if (!words.take("smfit-policy")) {
-    throw util::error("a policy starts with `smfit-policy 1`, and is in UTF-8");
+    throw util::error("a policy starts with `smfit-policy 2`, and is in UTF-8");
   }
-  if (const std::string version = words.take_any("the version"); version != "1") {
-    throw util::error("this smfit reads version 1, and not " + util::in_quotes(version));
+  const std::string version = words.take_any("the version");
+  if (version != "1" && version != "2") {
+    throw util::error("this smfit reads versions 1 and 2, and not " + util::in_quotes(version));
   }
 }
 
 }  // namespace
 
-bool rule::is_gap_for(capability gpu) const {
-  return is_gap() && check::contains(gpus, present_number(gpu)) == (what == kind::gap);
-}
-
-bool rule::is_for_file(std::string_view name) const { return matches_file(files, name); }
-
-bool rule::is_for_kernel(const std::string& symbol) const {
-  if (kernels.empty()) {
-    return true;
-  }
-  const std::string name = kernel_name(symbol);
-  return std::any_of(kernels.begin(), kernels.end(),
-                     [&name](const std::string& pattern) { return matches(pattern, name); });
-}
-
-bool policy::accepts_loss(capability gpu, std::string_view file,
-                          const std::optional<std::string>& symbol) const {
-  return std::any_of(rules.begin(), rules.end(), [&](const rule& each) {
-    return each.is_gap_for(gpu) && !each.count && each.is_for_file(file) &&
-           (symbol ? each.is_for_kernel(*symbol) : each.kernels.empty());
-  });
+bool gpu_choice::has(capability gpu) const {
+  gpu = present_number(gpu);
+  return (check::contains(listed, gpu) || (from && gpu >= *from)) != is_inverted;
 }
 
 util::finding policy::about(const rule& each, const std::string& message) const {
@@ -192,40 +257,51 @@ util::finding policy::about(const rule& each, const std::string& message) const 
 }
 
 policy parse_policy(std::string_view text, const std::string& path) {
-  if (text.size() > largest_policy) {
-    throw util::error(path + ": a policy has at most " + util::byte_size(largest_policy));
+  constexpr std::size_t most_lines = 500000;
+  constexpr std::size_t longest_line = std::size_t{1} << 20;
+  if (text.size() > largest_policy ||
+      static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n')) > most_lines) {
+    throw util::error(path + ": a policy has at most " + util::byte_size(largest_policy) + " and " +
+                      util::counted(most_lines, "line"));
   }
   detail::remove_prefix(text, "\xEF\xBB\xBF");
-  policy read{path, {}, {}};
+  policy read{path, std::string(text), {}, {}};
   bool has_started = false;
-  for (std::size_t line = 1; !text.empty(); ++line) {
-    const std::size_t end = std::min(text.find('\n'), text.size() - 1);
+  bool follows_comment = false;
+  std::size_t number = 0;
+  for (const std::string& line : util::lines_of(text)) {
+    ++number;
     try {
-      line_reader words(text.substr(0, text[end] == '\n' ? end : end + 1));
-      text.remove_prefix(end + 1);
+      if (line.size() > longest_line || read.rules.size() > most_lines) {
+        throw util::error("a line has at most " + util::byte_size(longest_line) +
+                          ", and a policy " + util::counted(most_lines, "pattern"));
+      }
+      line_reader words(line);
+      const bool has_comment =
+          std::exchange(follows_comment, words.empty() && words.has_comment()) ||
+          words.has_comment();
       if (words.empty()) {
         continue;
       }
       if (!std::exchange(has_started, true)) {
         read_first_line(words);
-      } else if (words.take("require")) {
-        const std::vector<image> more =
-            check::read_gpu_list(util::join(words.take_until("", "the list of GPUs"), " "));
-        read.required.insert(read.required.end(), more.begin(), more.end());
-      } else {
-        read.rules.push_back(read_rule(words));
-        read.rules.back().line = line;
+      } else if (!read_requirement(words, read.required)) {
+        for (rule& each : read_rules(words)) {
+          each.line = number;
+          each.has_comment = has_comment;
+          read.rules.push_back(std::move(each));
+        }
       }
       if (!words.empty()) {
         throw util::error(util::in_quotes(words.take_any("a word")) +
-                          " is one word too many. A pattern with a space goes in quotes");
+                          " is one word too many. A name or pattern with a space goes in quotes");
       }
     } catch (const util::error& problem) {
-      throw util::error(path + ':' + std::to_string(line) + ": " + problem.what());
+      throw util::error(path + ':' + std::to_string(number) + ": " + problem.what());
     }
   }
   if (!has_started) {
-    throw util::error(path + ": the policy is empty. It starts with `smfit-policy 1`");
+    throw util::error(path + ": the policy is empty. It starts with `smfit-policy 2`");
   }
   return read;
 }

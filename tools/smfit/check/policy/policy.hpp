@@ -1,4 +1,4 @@
-// What a packager says is meant. See docs/policy.md.
+// What a packager says is meant. docs/policy.md has the format.
 #pragma once
 
 #include <optional>
@@ -6,40 +6,51 @@
 #include <string_view>
 #include <vector>
 
-#include "smfit/arch.hpp"
+#include "check/requirements.hpp"
 #include "util/finding.hpp"
 
 namespace smfit::policy {
 
+// The GPUs that a rule is for.
+struct gpu_choice {
+  std::vector<capability> listed;
+  // This GPU and all later ones count as listed.
+  std::optional<capability> from;
+  // The rule is for the GPUs that are not listed, as `only` and `all` are.
+  bool is_inverted = false;
+
+  bool has(capability gpu) const;
+};
+
+// A line with several patterns of kernels gives one rule for each, so that each is judged alone.
 struct rule {
-  // `only` and `gap all` are gaps for every GPU but those listed.
-  enum class kind : unsigned char { gap, gap_elsewhere, code, any, any_for_each_kernel };
+  enum class kind : unsigned char { gap, jit, gone, code, any, any_for_each_kernel };
 
   kind what = kind::gap;
   std::size_t line = 0;
-  std::vector<capability> gpus;
+  gpu_choice gpus;
   std::string files;
-  // With none, the rule is for all the code of its files.
-  std::vector<std::string> kernels;
-  // The most kernels of a gap, or the fewest files with code.
+  // Without a kernel, the rule is for all the code of its files.
+  std::string kernel;
+  bool is_literal = false;
+  // The rule is only for the copies in modules that also hold this kernel.
+  std::string beside;
+  // This is the most kernels that the line accepts, or the fewest files with code.
   std::optional<std::size_t> count;
+  // A comment stands on the line or just above it.
+  bool has_comment = false;
 
-  bool is_gap() const { return what == kind::gap || what == kind::gap_elsewhere; }
-  bool is_gap_for(capability gpu) const;
-  bool is_for_file(std::string_view name) const;
-  // An empty symbol stands for code that has no kernel.
-  bool is_for_kernel(const std::string& symbol) const;
+  // A rule with a count describes gaps that are there, and so accepts no loss in a comparison.
+  bool accepts_loss(capability gpu) const { return what == kind::gap && !count && gpus.has(gpu); }
 };
 
 struct policy {
   std::string path;
-  std::vector<image> required;
+  std::string text;
+  // Only the entries, no_jit and the driver are set.
+  check::requirements required;
   std::vector<rule> rules;
 
-  // For `diff`. A rule with a count describes gaps that are there, and accepts no further one.
-  // Where the kernel is not known, a rule that names kernels accepts nothing.
-  bool accepts_loss(capability gpu, std::string_view file,
-                    const std::optional<std::string>& symbol) const;
   util::finding about(const rule& each, const std::string& message) const;
 };
 

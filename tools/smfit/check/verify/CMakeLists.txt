@@ -1,1 +1,7 @@
-_smfit_program_sources(coverage.cpp link.cpp shared_launchers.cpp)
+_smfit_program_sources(
+  coverage.cpp
+  left_out_kernels.cpp
+  verify.cpp
+  link.cpp
+  shared_launchers.cpp
+)

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "check/verify/link.hpp"
-#include "formats/binary/demangle.hpp"
 #include "formats/binary/stand_ins.hpp"
 #include "util/sorted.hpp"
 #include "util/text.hpp"
@@ -15,8 +14,6 @@ namespace {
 using check::names_of;
 using check::verdict;
 
-constexpr std::size_t kernels_named = 3;
-
 enum class loss : unsigned char {
   not_in_file,
   left_out_of_link,
@@ -26,21 +23,13 @@ enum class loss : unsigned char {
   unknown
 };
 
-// A sentence with some of the module's kernels, or with the reason why they are not known.
+// Gives a sentence with some of the module's kernels, or with the reason why they are not known.
 std::string kernels_sentence(const binary::fatbin& module, const binary::unpacker& images) {
   const binary::stored_image* stored = binary::unpacker::cheapest(module);
   try {
-    std::vector<std::string> names;
-    if (stored != nullptr) {
-      names = images.symbols(*stored).kernels;
-    }
-    const std::size_t count = names.size();
-    names.resize(std::min(count, kernels_named));
-    std::transform(names.begin(), names.end(), names.begin(), binary::demangle);
-    if (count > kernels_named) {
-      names.push_back("and " + std::to_string(count - kernels_named) + " more");
-    }
-    return count == 0 ? "" : " It holds " + util::join(names, ", ") + '.';
+    const auto symbols =
+        (stored != nullptr ? images.symbols(*stored) : binary::image_symbols()).kernels;
+    return symbols.empty() ? "" : " It holds " + first_few(symbols) + '.';
   } catch (const binary::unreadable& problem) {
     return std::string(" Its kernels could not be checked: ") + problem.what() + '.';
   }
@@ -53,8 +42,8 @@ std::string unknown_for(const std::vector<capability>& gpus) {
 
 constexpr const char* unknown_advice = "Update smfit, or remove the option of nvcc that makes it.";
 
-bool may_run(const check::module_fit& fit) {
-  return fit.loaded || fit.outcome == verdict::not_guaranteed;
+bool may_run(const check::launch& launch) {
+  return launch.loaded || launch.outcome == verdict::not_guaranteed;
 }
 
 std::string dependency_advice(const input* from, const std::vector<capability>& gpus) {
@@ -69,9 +58,9 @@ std::string dependency_advice(const input* from, const std::vector<capability>& 
 
 class coverage {
  public:
-  explicit coverage(link& linked) : link_(linked), target_(linked.target()) {}
+  coverage(link& linked, findings& all) : link_(linked), target_(linked.target()), findings_(all) {}
 
-  std::vector<finding> check() {
+  void check() {
     std::map<const input*, std::vector<const part*>> toolkit_libraries;
     for (const part& code : link_.parts()) {
       if (code.from != nullptr && code.from->is_toolkit_library()) {
@@ -83,14 +72,14 @@ class coverage {
     for (const auto& [library, parts] : toolkit_libraries) {
       check_library(*library, [&, &parts = parts](capability gpu) {
         return std::any_of(parts.begin(), parts.end(),
-                           [&](const part* code) { return may_run(link_.fit(*code, gpu)); });
+                           [&](const part* code) { return may_run(link_.launch_on(*code, gpu)); });
       });
     }
     for (const input* library : link_.libraries()) {
       check_shared_library(*library);
     }
     check_kernels_are_compiled();
-    return std::move(found_);
+    check_device_link();
   }
 
  private:
@@ -128,7 +117,7 @@ class coverage {
            std::binary_search(stored.begin(), stored.end(), code.source->as_stored(*planned));
   }
 
-  // Such as a .cpp file of the target that a wrapper has sent to nvcc, with no architecture.
+  // A wrapper may have sent a .cpp file of the target to nvcc, with no architecture.
   bool is_due_a_cubin(const part& code, capability gpu) const {
     const std::optional<image> asked = loaded_image(target_.entries, gpu);
     return is_own(code) && code.source == nullptr && !is_embedded(code) &&
@@ -139,38 +128,44 @@ class coverage {
   void check_part(const part& code) {
     std::map<loss, std::vector<capability>> losses;
     for (const capability gpu : gpus_of(code)) {
-      const check::module_fit fit = link_.fit(code, gpu);
+      const check::launch launch = link_.launch_on(code, gpu);
       if (!code.index) {
         losses[loss::not_in_file].push_back(gpu);
-      } else if (fit.outcome == verdict::unknown || !has_planned_image(code, gpu)) {
+      } else if (launch.outcome == verdict::unknown || !has_planned_image(code, gpu)) {
         losses[code.module->unknown_entries > 0 ? loss::unknown : loss::other_images].push_back(
             gpu);
-      } else if (fit.left_out_of_link) {
+      } else if (launch.lack == check::lack_of_code::left_out_of_link) {
         losses[loss::left_out_of_link].push_back(gpu);
-      } else if (fit.outcome == verdict::jit && is_due_a_cubin(code, gpu)) {
+      } else if (launch.outcome == verdict::jit && is_due_a_cubin(code, gpu)) {
         losses[loss::only_ptx].push_back(gpu);
-      } else if (!fit.loaded) {
-        losses[fit.outcome == verdict::none ? loss::other_images : loss::not_guaranteed].push_back(
-            gpu);
+      } else if (!launch.loaded) {
+        losses[launch.outcome == verdict::none ? loss::other_images : loss::not_guaranteed]
+            .push_back(gpu);
       }
     }
     if (!losses.empty() && !link_.is_empty(code)) {
       for (const auto& [kind, gpus] : losses) {
-        found_.push_back(explain(code, kind, gpus));
+        explain(code, kind, gpus);
       }
     }
   }
 
-  finding explain(const part& code, loss kind, const std::vector<capability>& gpus) const {
+  void add(blame whose, const std::string& problem, const std::string& advice) {
+    findings_.emplace_back(whose, util::finding{"", problem, advice});
+  }
+
+  void explain(const part& code, loss kind, const std::vector<capability>& gpus) {
     if (kind == loss::unknown) {
-      return {true, code.describe() + unknown_for(gpus), unknown_advice};
+      add(blame::dependency, code.describe() + unknown_for(gpus), unknown_advice);
+      return;
     }
     const std::string images = to_string(code.module->codes());
     if (kind == loss::only_ptx) {
-      return {true,
-              code.describe() + " has no cubin for " + names_of(gpus) + ": it is built for " +
-                  images + ", outside the plan." + kernels_sentence(*code.module, link_.images()),
-              "Give the file the LANGUAGE CUDA, or give its compiler these architectures."};
+      add(blame::dependency,
+          code.describe() + " has no cubin for " + names_of(gpus) + ": it is built for " + images +
+              ", outside the plan." + kernels_sentence(*code.module, link_.images()),
+          "Give the file the LANGUAGE CUDA, or give its compiler these architectures.");
+      return;
     }
     const bool planned = !is_embedded(code) && code.source != nullptr &&
                          loaded_image(code.source->images, gpus.front());
@@ -194,11 +189,11 @@ class coverage {
       cause += ", where the plan has " + to_string(code.source->images);
       advice = "Remove the compiler launcher or the setting that changes nvcc's flags.";
     }
-    return {kind != loss::not_guaranteed,
-            code.describe() + (planned ? " has lost its code for " : " has no code for ") +
-                names_of(gpus) + ": " + cause + '.' +
-                kernels_sentence(*code.module, link_.images()),
-            advice};
+    const blame whose = planned && is_own(code) ? blame::own_images : blame::dependency;
+    add(kind == loss::not_guaranteed ? blame::warning : whose,
+        code.describe() + (planned ? " has lost its code for " : " has no code for ") +
+            names_of(gpus) + ": " + cause + '.' + kernels_sentence(*code.module, link_.images()),
+        advice);
   }
 
   // A library with a module for each architecture is normal, so only a GPU with nothing counts.
@@ -213,19 +208,18 @@ class coverage {
     const auto is_unknown = [](const binary::fatbin& module) { return module.unknown_entries > 0; };
     const std::vector<binary::cuda_module>& modules = library.contents.modules;
     if (!gpus.empty() && std::any_of(modules.begin(), modules.end(), is_unknown)) {
-      found_.push_back({true, "the library " + library.owner + unknown_for(gpus), unknown_advice});
+      add(blame::dependency, "the library " + library.owner + unknown_for(gpus), unknown_advice);
     } else if (!gpus.empty()) {
       std::set<image> images;
       for (const binary::cuda_module& module : modules) {
         const std::vector<image> own = module.codes();
         images.insert(own.begin(), own.end());
       }
-      found_.push_back({true,
-                        "the library " + library.owner + " has no code for " + names_of(gpus) +
-                            ": it is built for " +
-                            to_string(std::vector(images.begin(), images.end())) + '.' +
-                            kernels_sentence(library.contents.modules.front(), link_.images()),
-                        dependency_advice(&library, gpus)});
+      add(blame::dependency,
+          "the library " + library.owner + " has no code for " + names_of(gpus) +
+              ": it is built for " + to_string(std::vector(images.begin(), images.end())) + '.' +
+              kernels_sentence(library.contents.modules.front(), link_.images()),
+          dependency_advice(&library, gpus));
     }
   }
 
@@ -242,7 +236,7 @@ class coverage {
       for (std::size_t module = 0; module < library.contents.modules.size(); ++module) {
         if (modules.stands_for_itself(module) && !modules.is_empty(module)) {
           all_empty = false;
-          if (may_run(modules.fit(module, gpu))) {
+          if (may_run(modules.launch_on(module, gpu))) {
             return true;
           }
         }
@@ -263,21 +257,50 @@ class coverage {
       if (source.is_in_kernel && detail::ends_with(source.path, ".cu") &&
           seen.insert(source.parts.front()).second) {
         const part code{nullptr, nullptr, &target_, &source, std::nullopt};
-        found_.push_back({true,
-                          code.describe() + " has lost its code for " + names_of(gpus_of(code)) +
-                              ": no file of the kernel was compiled to GPU code.",
-                          "Check its HEADER_FILE_ONLY and LANGUAGE properties."});
+        add(blame::dependency,
+            code.describe() + " has lost its code for " + names_of(gpus_of(code)) +
+                ": no file of the kernel was compiled to GPU code.",
+            "Check its HEADER_FILE_ONLY and LANGUAGE properties.");
       }
+    }
+  }
+
+  // Without its image, the driver links the relocatable code at each start, or else fails to.
+  void check_device_link() {
+    std::vector<image> made;
+    for (const binary::cuda_module* module : link_.own_device_links()) {
+      const std::vector<image> own = module->codes();
+      made.insert(made.end(), own.begin(), own.end());
+    }
+    std::vector<capability> gpus;
+    for (const capability gpu : target_.requested) {
+      const std::optional<image> planned = loaded_image(target_.link_images, gpu);
+      const std::optional<image> loaded = loaded_image(made, gpu);
+      if (planned && planned->kind == image_kind::cubin &&
+          (!loaded || loaded->kind != image_kind::cubin ||
+           present_number(loaded->arch.gpu) < present_number(planned->arch.gpu))) {
+        gpus.push_back(gpu);
+      }
+    }
+    const auto is_relocatable = [this](const part& code) {
+      return code.module->role == binary::module_role::relocatable && !link_.is_empty(code);
+    };
+    if (!gpus.empty() && std::any_of(link_.parts().begin(), link_.parts().end(), is_relocatable)) {
+      add(blame::own_images,
+          "the device link has lost its code for " + names_of(gpus) + ": it is built for " +
+              (made.empty() ? "no GPU" : to_string(util::sorted(made))) + ", where the plan has " +
+              to_string(target_.link_images) + '.',
+          "Remove the launcher or the setting that changes the device link's flags.");
     }
   }
 
   link& link_;
   const plan_file::planned_target& target_;
-  std::vector<finding> found_;
+  findings& findings_;
 };
 
 }  // namespace
 
-std::vector<finding> find_lost_code(link& linked) { return coverage(linked).check(); }
+void find_lost_code(link& linked, findings& all) { coverage(linked, all).check(); }
 
 }  // namespace smfit::verify

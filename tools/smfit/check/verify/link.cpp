@@ -4,6 +4,7 @@
 #include <map>
 
 #include "formats/binary/bytes.hpp"
+#include "formats/binary/demangle.hpp"
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/host_file.hpp"
 #include "formats/binary/stand_ins.hpp"
@@ -29,7 +30,7 @@ std::string_view without_extension(std::string_view path) {
       0, dot == std::string_view::npos ? dot : path.size() - base_name(path).size() + dot);
 }
 
-// How far two paths agree from their ends. CMake writes some characters of an object's path as _.
+// Gives how far two paths agree from their ends. CMake writes some characters of a path as _.
 std::size_t common_ending(std::string_view object, std::string_view source) {
   const auto same = [](char mangled, char letter) { return mangled == letter || mangled == '_'; };
   const auto end =
@@ -61,7 +62,7 @@ const planned_source* source_of(const part& code) {
   return best;
 }
 
-// What a file that needs this shared library calls it.
+// Gives the name by which a file asks for this shared library.
 std::string_view loaded_name(const input& library) {
   try {
     const auto sonames = binary::elf_file(library.bytes).dynamic_names(DT_SONAME);
@@ -93,7 +94,8 @@ std::string part::describe() const {
 }
 
 bool part::is_planned_gap(capability gpu) const {
-  return source != nullptr && target->is_for(gpu) && !loaded_image(source->images, gpu);
+  return source != nullptr &&
+         check::intent_of(*target, source->images, source->parts, gpu) == check::intent::gap;
 }
 
 link::link(const std::string& listing, const std::vector<planned_target>& plan,
@@ -118,37 +120,11 @@ link::link(const std::string& listing, const std::vector<planned_target>& plan,
     }
   }
 
-  const std::string_view bytes = path.empty() ? "" : map(path);
   try {
-    if (path.empty()) {
-      for (const input& object : inputs_) {
-        if (object.owner == target.name) {
-          const auto& modules = object.contents.modules;
-          file_.modules.insert(file_.modules.end(), modules.begin(), modules.end());
-        }
-      }
-    } else if (binary::is_built_file(bytes)) {
-      // The plan may tell whose code a lost fatbin was.
-      file_ = binary::read_built_file(bytes, binary::on_loss::go_on);
-    } else {
-      throw binary::unreadable("not a binary or static archive for Linux or Windows");
-    }
-    if (!file_.damaged_members.empty()) {
-      throw binary::unreadable(file_.damaged_members.front());
-    }
-    if (!file_.unchecked_members.empty() && !binary::starts_with(bytes, "!<arch>")) {
-      throw binary::unreadable(file_.unchecked_members.front());
-    }
-    file_ = binary::with_variants_joined(file_, images);
-    judge_ = std::make_unique<check::judge>(file_, images);
-    find_origins();
-    if (binary::starts_with(bytes, ELFMAG)) {
-      follow_linker(binary::elf_file(bytes));
-    }
+    read_file(path);
   } catch (const binary::unreadable& problem) {
     throw util::error((path.empty() ? "" : path + ": ") + problem.what());
   }
-
   for (const capability gpu : target.requested) {
     const auto serves = [gpu](const planned_source& source) {
       return loaded_image(source.images, gpu).has_value();
@@ -157,6 +133,46 @@ link::link(const std::string& listing, const std::vector<planned_target>& plan,
         std::any_of(target.sources.begin(), target.sources.end(), serves)) {
       served_.push_back(gpu);
     }
+  }
+}
+
+// Without a path, the target's objects stand for its file.
+void link::read_file(const std::string& path) {
+  const std::string_view bytes = path.empty() ? "" : mapped_.emplace_back(path).bytes();
+  if (path.empty()) {
+    for (const input& object : inputs_) {
+      if (object.owner == target_.name) {
+        const auto& modules = object.contents.modules;
+        file_.modules.insert(file_.modules.end(), modules.begin(), modules.end());
+      }
+    }
+  } else if (binary::is_built_file(bytes)) {
+    // The plan may tell whose code a lost fatbin was.
+    file_ = binary::read_built_file(bytes, binary::on_loss::go_on);
+  } else {
+    throw binary::unreadable("not a binary or static archive for Linux or Windows");
+  }
+  if (!file_.damaged_members.empty()) {
+    throw binary::unreadable(file_.damaged_members.front());
+  }
+  if (!file_.unchecked_members.empty() && !binary::starts_with(bytes, "!<arch>")) {
+    throw binary::unreadable(file_.unchecked_members.front());
+  }
+  binary::join_variants(file_, images_);
+  std::vector<capability> gpus = target_.requested;
+  gpus.insert(gpus.end(), target_.reached.begin(), target_.reached.end());
+  gpus.push_back(check::later_gpus);
+  set_of_.resize(file_.modules.size());
+  for (const check::module_set& set :
+       table_.emplace(file_, images_, gpus, check::depth::headers).sets()) {
+    for (const check::module_row& module : set.modules) {
+      set_of_[module.index] = &set;
+    }
+  }
+  judge_.emplace(file_, images_);
+  find_origins();
+  if (binary::starts_with(bytes, ELFMAG)) {
+    follow_linker(binary::elf_file(bytes));
   }
 }
 
@@ -206,8 +222,12 @@ void link::find_origins() {
       code.index = index;
       offered.erase(first);
     }
-    if (judge_->stands_for_itself(index)) {
+    if (set_of_[index] != nullptr) {
       parts_.push_back(code);
+    }
+    if (module.role == binary::module_role::linked &&
+        (code.from == nullptr || code.target == &target_)) {
+      own_device_links_.push_back(&module);
     }
   }
   for (const auto& entry : offered) {
@@ -247,19 +267,23 @@ void link::follow_linker(const binary::elf_file& elf) {
   }
 }
 
-check::module_fit link::fit(const part& code, capability gpu) {
-  if (!code.index) {
-    return {};
+check::launch link::launch_on(const part& code, capability gpu) const {
+  const check::launch launch =
+      code.index && table_ ? table_->on(*set_of_[*code.index], gpu) : check::launch();
+  return launch.lack == check::lack_of_code::awaits_link && !is_linked_
+             ? check::launch{check::verdict::cubin, image{image_kind::lto, {gpu}}}
+             : launch;
+}
+
+std::string first_few(const std::vector<std::string>& symbols) {
+  constexpr std::size_t most_names = 3;
+  std::vector<std::string> names(std::min(symbols.size(), most_names));
+  std::transform(symbols.begin(), symbols.begin() + static_cast<std::ptrdiff_t>(names.size()),
+                 names.begin(), binary::demangle);
+  if (symbols.size() > most_names) {
+    names.push_back("and " + std::to_string(symbols.size() - most_names) + " more");
   }
-  check::module_fit fit = judge_->fit(*code.index, gpu);
-  if (!fit.loaded && !is_linked_ && !file_.modules[*code.index].in_device_link) {
-    for (const image& stored : judge_->codes(*code.index)) {
-      if (stored.kind == image_kind::lto && runs_on({image_kind::ptx, stored.arch}, gpu)) {
-        fit = {check::verdict::cubin, stored};
-      }
-    }
-  }
-  return fit;
+  return util::join(names, ", ");
 }
 
 }  // namespace smfit::verify

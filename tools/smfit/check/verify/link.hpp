@@ -3,30 +3,29 @@
 #pragma once
 
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "check/judge.hpp"
-#include "formats/plan_file/plan.hpp"
+#include "check/plans.hpp"
 #include "os/files.hpp"
+#include "util/finding.hpp"
 
 namespace smfit::verify {
 
 // An object or library that the link may have used.
 struct input {
-  // Its CMake target, or else its file's name.
+  // The owner is its CMake target, or else its file's name.
   std::string owner;
   std::string path;
   // Whether SMFIT_VERIFY_IGNORE names it.
   bool ignored = false;
-  // For the files of smfit's targets.
+  // The target is null unless the file is that of one of smfit's targets.
   const plan_file::planned_target* target = nullptr;
   std::string_view bytes;
   binary::built_file contents;
-  // Why it cannot be read, if so.
+  // The damage says why it cannot be read, and is empty if it can.
   std::string damage;
 
   bool is_shared_library() const;
@@ -38,13 +37,13 @@ struct input {
 struct part {
   const input* from = nullptr;
   const binary::cuda_module* module = nullptr;
-  // For the objects of smfit's targets.
+  // These two are null unless the module is from an object of one of smfit's targets.
   const plan_file::planned_target* target = nullptr;
   const plan_file::planned_source* source = nullptr;
-  // Its index among the file's modules, if it is there.
+  // This is its index among the file's modules, if it is there.
   std::optional<std::size_t> index;
 
-  // 'gemm.cu (kernel "hopper" of ops)' or 'a.cu.o (in dep)'
+  // Gives text such as 'gemm.cu (kernel "hopper" of ops)' or 'a.cu.o (in dep)'
   std::string describe() const;
   // Whether its own target's plan gives it no code for this GPU, which the build is for.
   bool is_planned_gap(capability gpu) const;
@@ -58,23 +57,30 @@ class link {
 
   const plan_file::planned_target& target() const { return target_; }
   const binary::unpacker& images() const { return images_; }
-  // False for an archive and for loose objects.
+  // An archive and loose objects are not linked.
   bool is_linked() const { return is_linked_; }
   bool has_lost_fatbins() const { return file_.has_lost_fatbins; }
-  // The file's modules in the linker's order, and then the target's own that are missing.
+  // The file's modules come in the linker's order, and then the target's own that are missing.
   const std::vector<part>& parts() const { return parts_; }
-  // The shared libraries that the file loads.
+  // These are the shared libraries that the file loads.
   const std::vector<const input*>& libraries() const { return libraries_; }
-  // The requested GPUs that the plan gives any code for.
+  // These are the requested GPUs that the plan gives any code for.
   const std::vector<capability>& served() const { return served_; }
 
-  // LTO code that awaits its device link counts as the PTX that it will be compiled like.
-  check::module_fit fit(const part& code, capability gpu);
-  bool is_empty(const part& code) { return code.index && judge_->is_empty(*code.index); }
+  // LTO code that awaits its device link counts as the cubin that it will become.
+  check::launch launch_on(const part& code, capability gpu) const;
+  bool is_empty(const part& code) { return code.index && judge_ && judge_->is_empty(*code.index); }
+  // These are the device links in the file that no library brought with it.
+  const std::vector<const binary::cuda_module*>& own_device_links() const {
+    return own_device_links_;
+  }
+  // The bytes are empty for loose objects.
+  std::string_view bytes() const { return file_.bytes; }
 
  private:
   std::string_view map(const std::string& path);
   void add_input(input read);
+  void read_file(const std::string& path);
   void find_origins();
   void follow_linker(const binary::elf_file& elf);
 
@@ -83,21 +89,29 @@ class link {
   std::deque<os::mapped_file> mapped_;
   std::deque<input> inputs_;
   binary::built_file file_;
-  std::unique_ptr<check::judge> judge_;
+  std::optional<check::kernel_table> table_;
+  // Each module's set is null for a device link that is judged with its relocatable modules.
+  std::vector<const check::module_set*> set_of_;
+  // Whether a module is empty is asked only where it lacks code, as that may take cuobjdump.
+  std::optional<check::judge> judge_;
   bool is_linked_ = false;
   std::vector<part> parts_;
   std::vector<const input*> libraries_;
   std::vector<capability> served_;
+  std::vector<const binary::cuda_module*> own_device_links_;
 };
 
-struct finding {
-  bool fails = false;
-  std::string problem;
-  std::string advice;
-};
+// Whose fault a finding is. A build that did not ask for VERIFY stops only for smfit's own.
+enum class blame : unsigned char { warning, dependency, own_images };
 
-// The two checks.
-std::vector<finding> find_lost_code(link& linked);
-std::vector<finding> find_shared_launchers(link& linked);
+using findings = std::vector<std::pair<blame, util::finding>>;
+
+// Each of the three checks adds what it finds.
+void find_lost_code(link& linked, findings& all);
+void find_shared_launchers(link& linked, findings& all);
+void find_calls_of_left_out_kernels(const link& linked, findings& all);
+
+// Gives the first few names, and says how many more there are.
+std::string first_few(const std::vector<std::string>& symbols);
 
 }  // namespace smfit::verify

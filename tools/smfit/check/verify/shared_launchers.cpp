@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "check/report.hpp"
 #include "check/verify/link.hpp"
-#include "formats/binary/demangle.hpp"
 #include "formats/binary/launchers.hpp"
 #include "formats/binary/stand_ins.hpp"
 #include "formats/binary/static_archive.hpp"
@@ -15,8 +13,6 @@ namespace smfit::verify {
 namespace {
 
 using binary::weak_symbol;
-
-constexpr std::size_t functions_named = 3;
 
 struct copy {
   const part* code;
@@ -65,7 +61,8 @@ struct collision {
   bool winner_launches = false;
 };
 
-// By winner and loser. Both point into one vector, so they sort in the linker's order.
+// The keys are the winner and the loser. They point into one vector, so they sort as they were
+// linked.
 using collisions = std::map<std::pair<const part*, const part*>, collision>;
 
 collisions collisions_in(const std::vector<const part*>& objects) {
@@ -78,46 +75,39 @@ collisions collisions_in(const std::vector<const part*>& objects) {
       const copy& winner = first->second;
       // nvcc's own helper for a kernel would only repeat the kernel.
       if (!is_new && is_shared_launcher(winner, own) && name.find("__device_stub") == name.npos) {
-        collision& found = all[{winner.code, code}];
-        found.functions.push_back(name);
-        (symbol.is_kernel ? found.has_kernel : found.has_launcher) = true;
-        found.winner_launches = found.winner_launches || winner.symbol.reaches_local_kernel ||
-                                winner.symbol.reaches_weak_kernel;
+        collision& shared = all[{winner.code, code}];
+        shared.functions.push_back(name);
+        (symbol.is_kernel ? shared.has_kernel : shared.has_launcher) = true;
+        shared.winner_launches = shared.winner_launches || winner.symbol.reaches_local_kernel ||
+                                 winner.symbol.reaches_weak_kernel;
       }
     }
   }
   return all;
 }
 
-// The shortest names, which are most likely the user's own.
-std::string functions_of(collision found) {
-  std::stable_sort(found.functions.begin(), found.functions.end(),
-                   [](std::string_view a, std::string_view b) { return a.size() < b.size(); });
-  std::vector<std::string> names;
-  for (const std::string_view name : found.functions) {
-    if (names.size() == functions_named) {
-      names.push_back("and " + std::to_string(found.functions.size() - functions_named) + " more");
-      break;
-    }
-    names.push_back(binary::demangle(name));
-  }
-  return util::join(names, ", ");
+// The shortest names come first, as they are most likely the user's own.
+std::string functions_of(const collision& shared) {
+  std::vector<std::string> symbols(shared.functions.begin(), shared.functions.end());
+  std::stable_sort(symbols.begin(), symbols.end(),
+                   [](const auto& one, const auto& other) { return one.size() < other.size(); });
+  return first_few(symbols);
 }
 
-std::string cure_of(const collision& found) {
+std::string cure_of(const collision& shared) {
   const auto is_cccl = [](std::string_view name) {
     return name.find("3cub") != name.npos || name.find("6thrust") != name.npos;
   };
   std::vector<std::string> cures;
-  if (found.has_launcher) {
+  if (shared.has_launcher) {
     cures.emplace_back("Make the launcher static, or put it in an unnamed namespace.");
   }
-  if (found.has_kernel) {
+  if (shared.has_kernel) {
     cures.emplace_back(
         "Make the template kernel static, or put it in an unnamed namespace. From CUDA 12.8, "
         "-static-global-template-stub=true does as well.");
   }
-  if (std::any_of(found.functions.begin(), found.functions.end(), is_cccl)) {
+  if (std::any_of(shared.functions.begin(), shared.functions.end(), is_cccl)) {
     cures.emplace_back(
         "For CUB and Thrust, build both files with smfit, or give each its own "
         "THRUST_CUB_WRAPPED_NAMESPACE.");
@@ -128,19 +118,20 @@ std::string cure_of(const collision& found) {
 std::vector<capability> gpus_lost(link& linked, const part& winner, const part& loser) {
   std::vector<capability> gpus;
   for (const capability gpu : linked.served()) {
-    if (linked.fit(loser, gpu).loaded && !linked.fit(winner, gpu).loaded) {
+    if (linked.launch_on(loser, gpu).loaded && !linked.launch_on(winner, gpu).loaded) {
       gpus.push_back(gpu);
     }
   }
   return gpus;
 }
 
-finding explain(link& linked, const part& winner, const part& loser, const collision& found) {
+std::pair<blame, util::finding> explain(link& linked, const part& winner, const part& loser,
+                                        const collision& shared) {
   std::string problem = winner.describe() + ", built for " + to_string(images_of(winner)) +
                         ", and " + loser.describe() + ", built for " + to_string(images_of(loser)) +
-                        ", share " + functions_of(found) + ". ";
+                        ", share " + functions_of(shared) + ". ";
   const std::vector<capability> lost = gpus_lost(linked, winner, loser);
-  const bool fails = linked.is_linked() && found.winner_launches && !lost.empty();
+  const bool fails = linked.is_linked() && shared.winner_launches && !lost.empty();
   if (fails) {
     problem += "The linker kept the first file's copy, so the second has lost its code for " +
                check::names_of(lost) + '.';
@@ -149,12 +140,12 @@ finding explain(link& linked, const part& winner, const part& loser, const colli
   } else {
     problem += "The link that takes them keeps one copy, and launches that file's code for both.";
   }
-  return {fails, problem, cure_of(found)};
+  return {fails ? blame::own_images : blame::warning, {"", problem, cure_of(shared)}};
 }
 
 }  // namespace
 
-std::vector<finding> find_shared_launchers(link& linked) {
+void find_shared_launchers(link& linked, findings& all) {
   std::vector<const part*> objects;
   for (const part& code : linked.parts()) {
     const bool is_known = code.from != nullptr && !code.from->is_toolkit_library();
@@ -164,13 +155,11 @@ std::vector<finding> find_shared_launchers(link& linked) {
     }
   }
   const auto differs = [&](const part* code) { return !have_same_images(*code, *objects.front()); };
-  std::vector<finding> found;
   if (std::any_of(objects.begin(), objects.end(), differs)) {
     for (const auto& [files, shared] : collisions_in(objects)) {
-      found.push_back(explain(linked, *files.first, *files.second, shared));
+      all.push_back(explain(linked, *files.first, *files.second, shared));
     }
   }
-  return found;
 }
 
 }  // namespace smfit::verify

@@ -1,3 +1,4 @@
+// The difference between two binaries as text, Markdown and JSON.
 #include <algorithm>
 
 #include "cli/diff/output.hpp"
@@ -7,8 +8,8 @@ namespace smfit::cli {
 namespace {
 
 using namespace diff;
+using namespace util;
 using check::gpu_result;
-using util::json;
 
 std::string verdict_cell(const gpu_result& result) {
   std::string cell = check::name_of(result.outcome);
@@ -24,7 +25,7 @@ const char* name_of(change_kind kind) {
   return names[static_cast<int>(kind)];
 }
 
-std::string change_cell(const verdict_change& change) {
+std::string change_cell(const kernel_change& change, const gpu_result& after) {
   if (change.kind <= change_kind::accepted) {
     return change.kind == change_kind::lost ? "LOSES CODE" : "loses code, as the policy accepts";
   }
@@ -33,53 +34,48 @@ std::string change_cell(const verdict_change& change) {
   }
   std::string words = name_of(change.kind);
   std::replace(words.begin(), words.end(), '-', ' ');
-  return change.kind == change_kind::newer_driver
-             ? words + ": " + change.after.driver.value_or(check::driver_need()).reason()
+  return change.kind == change_kind::newer_driver && after.driver
+             ? words + ": " + after.driver->reason()
              : words;
 }
 
-std::string kernels_cell(const util::page& out, const verdict_change& change) {
+std::string first_of(const page& out, const std::vector<std::string>& names, std::size_t count) {
   constexpr std::size_t longest_name = 80;
-  if (change.sample.empty()) {
-    return "";
-  }
-  const std::string& first = change.sample.front();
-  return out.name(first.substr(0, longest_name) + (first.size() > longest_name ? "..." : "")) +
-         (change.kernels > 1 ? " and " + std::to_string(change.kernels - 1) + " more" : "");
+  return names.empty() ? ""
+                       : out.name(names.front(), longest_name) +
+                             (count > 1 ? " and " + std::to_string(count - 1) + " more" : "");
 }
 
-void add_library(util::page& out, const library_difference& file) {
+void add_library(page& out, const library_difference& file) {
   const auto name = [&out](const std::string& path) {
     return path.empty() ? "nothing" : out.name(path);
   };
   out.add_paragraph(name(file.before) + " to " + name(file.after) + ": GPU code from " +
-                    util::byte_size(file.bytes_before) + " to " +
-                    util::byte_size(file.bytes_after));
-  util::table rows{{"GPU", "before", "after", "change", "kernels"}};
-  for (const verdict_change& change : file.gpus) {
-    const std::vector<std::string> row{check::name_of(change.gpu), verdict_cell(change.before),
-                                       verdict_cell(change.after), change_cell(change),
-                                       kernels_cell(out, change)};
-    const auto alike = std::find_if(rows.begin(), rows.end(), [&row](const auto& other) {
-      return std::equal(row.begin() + 1, row.end(), other.begin() + 1);
-    });
-    if (alike == rows.end()) {
-      rows.push_back(row);
-    } else {
-      alike->front() += ' ' + row.front();
+                    byte_size(file.bytes_before) + " to " + byte_size(file.bytes_after));
+  table rows{{"GPU", "before", "after", "change", "kernels"}};
+  for (const gpu_difference& gpu : file.gpus) {
+    for (const kernel_change& change : gpu.changes) {
+      add_or_merge(
+          rows, {check::name_of(gpu.before.gpu), verdict_cell(gpu.before), verdict_cell(gpu.after),
+                 change_cell(change, gpu.after), first_of(out, change.kernels, change.count)});
     }
   }
-  if (!file.gpus.empty()) {
-    out.add_table(rows);
+  out.add_table(rows);
+  if (!file.changed.empty()) {
+    constexpr std::size_t most_names = 5;
+    out.add_paragraph(counted(file.changed.size(), "kernel") +
+                      " changed or went, while others of the same name serve the same GPUs" +
+                      (file.changed.size() > most_names ? ", such as:" : ":"));
+    for (std::size_t at = 0; at < std::min(file.changed.size(), most_names); ++at) {
+      out.add_item(out.name(file.changed[at], 400));
+    }
   }
   rows = {{"before", "after", "kernels that grew"}};
-  for (const kernel_growth& kernel : file.kernels) {
-    rows.push_back({kernel.before > 0 ? util::byte_size(kernel.before) : "new",
-                    util::byte_size(kernel.after), out.name(kernel.name)});
+  for (const kernel_growth& kernel : file.grown) {
+    rows.push_back({kernel.before > 0 ? byte_size(kernel.before) : "new", byte_size(kernel.after),
+                    out.name(kernel.name, 160)});
   }
-  if (!file.kernels.empty()) {
-    out.add_table(rows, "rr");
-  }
+  out.add_table(rows, "rr");
 }
 
 json side_json(const gpu_result& result, const std::optional<image>& loaded) {
@@ -90,17 +86,26 @@ json side_json(const gpu_result& result, const std::optional<image>& loaded) {
        {"image", json::text_or_null(loaded ? to_string(*loaded) : "")}});
 }
 
+json change_json(const kernel_change& change) {
+  return json::object({{"change", name_of(change.kind)},
+                       {"kernel_count", change.count},
+                       {"kernels", change.kernels}});
+}
+
+json gpu_json(const gpu_difference& gpu) {
+  const kernel_change& first = gpu.changes.front();
+  const std::vector<kernel_change> others(gpu.changes.begin() + 1, gpu.changes.end());
+  json object = change_json(first);
+  object.add("gpu", check::name_of(gpu.before.gpu))
+      .add("before", side_json(gpu.before, first.from))
+      .add("after", side_json(gpu.after, first.to))
+      .add("other_changes", json::list(others, change_json));
+  return object;
+}
+
 json library_json(const library_difference& file) {
   const auto file_json = [](const std::string& path, std::uint64_t bytes) {
     return path.empty() ? json() : json::object({{"path", path}, {"gpu_bytes", bytes}});
-  };
-  const auto change_json = [](const verdict_change& change) {
-    return json::object({{"gpu", check::name_of(change.gpu)},
-                         {"change", name_of(change.kind)},
-                         {"before", side_json(change.before, change.from)},
-                         {"after", side_json(change.after, change.to)},
-                         {"kernel_count", change.kernels},
-                         {"kernels", change.sample}});
   };
   const auto growth_json = [](const kernel_growth& kernel) {
     return json::object(
@@ -108,26 +113,28 @@ json library_json(const library_difference& file) {
   };
   return json::object({{"before", file_json(file.before, file.bytes_before)},
                        {"after", file_json(file.after, file.bytes_after)},
-                       {"gpus", json::list(file.gpus, change_json)},
-                       {"kernels", json::list(file.kernels, growth_json)}});
+                       {"gpus", json::list(file.gpus, gpu_json)},
+                       {"changed", file.changed},
+                       {"kernels", json::list(file.grown, growth_json)}});
 }
 
 }  // namespace
 
-std::string as_text(const binary_difference& found, bool is_markdown) {
-  util::page out(is_markdown);
+std::string as_text(const binary_difference& difference, bool is_markdown) {
+  page out(is_markdown);
   // Among many files, those that lose code come first, and those without a change are left out.
   constexpr std::size_t most_files = 30;
   std::vector<const library_difference*> shown;
-  for (const library_difference& file : found.files) {
-    if (found.files.size() <= most_files || !file.gpus.empty() || !file.kernels.empty()) {
+  for (const library_difference& file : difference.files) {
+    if (difference.files.size() <= most_files || !file.gpus.empty() || !file.grown.empty() ||
+        !file.changed.empty()) {
       shown.push_back(&file);
     }
   }
   if (shown.size() > most_files) {
     std::stable_partition(shown.begin(), shown.end(), [](const library_difference* file) {
-      return std::any_of(file->gpus.begin(), file->gpus.end(), [](const verdict_change& change) {
-        return change.kind == change_kind::lost;
+      return std::any_of(file->gpus.begin(), file->gpus.end(), [](const gpu_difference& gpu) {
+        return gpu.changes.front().kind == change_kind::lost;
       });
     });
   }
@@ -136,21 +143,24 @@ std::string as_text(const binary_difference& found, bool is_markdown) {
   }
   if (shown.size() > most_files) {
     out.add_paragraph("--json also has the changes in " +
-                      util::counted(shown.size() - most_files, "more file") + '.');
+                      counted(shown.size() - most_files, "more file") + '.');
   }
-  out.add_paragraph(found.lost.empty() ? "No GPU loses code."
-                                       : "GPUs lose code: " + check::names_of(found.lost) + '.');
+  out.add_paragraph(difference.lost.empty()
+                        ? "No GPU loses code."
+                        : "GPUs lose code: " + check::names_of(difference.lost) + '.');
   return out.text();
 }
 
-std::string as_json(const binary_difference& found) {
-  return json::object(
-             {{"version", 1},
-              {"compared", "binaries"},
-              {"only_gpus", found.only_gpus ? check::names_json(*found.only_gpus) : json()},
-              {"lost", check::names_json(found.lost)},
-              {"files", json::list(found.files, library_json)},
-              {"warnings", found.warnings}})
+std::string as_json(const binary_difference& difference) {
+  const auto& only_gpus = difference.only_gpus;
+  return json::object({{"version", 1},
+                       {"compared", "binaries"},
+                       {"only_gpus", only_gpus ? check::names_json(*only_gpus) : json()},
+                       {"lost", check::names_json(difference.lost)},
+                       {"downgraded", check::names_json(difference.downgraded)},
+                       {"files", json::list(difference.files, library_json)},
+                       {"suggested_rules", difference.gone_rules},
+                       {"warnings", difference.warnings}})
       .document();
 }
 

@@ -179,7 +179,7 @@ std::string as_json(const build_difference& difference) {
                        {"compared", "builds"},
                        {"only_gpus", only_gpus ? check::names_json(*only_gpus) : json()},
                        {"lost", json::list(difference.losses, gpu_of)},
-                       {"downgraded", json::list(difference.downgrades, gpu_of)},
+                       {"downgraded", check::names_json(difference.downgraded)},
                        {"before", totals_object(difference.before)},
                        {"after", totals_object(difference.after)},
                        {"unchanged", difference.unchanged},

@@ -5,7 +5,6 @@
 #include "check/judge.hpp"
 #include "cli/diff/output.hpp"
 #include "util/options.hpp"
-#include "util/sorted.hpp"
 #include "util/text.hpp"
 
 namespace smfit::cli {
@@ -20,7 +19,7 @@ Or it compares two binaries, wheels or folders of them: the kernels that each GP
 oldest driver, and the kernels that grew.
 
   --gpus <list>        compare only these GPUs, such as "8.0 9.0+PTX"; +PTX adds later GPUs
-  --policy <file>      accept the losses that its gaps name
+  --policy <file>      accept the losses that its rules name
   --strict             also fail where a cubin becomes PTX, or a GPU gets older source
   --json, --markdown   the form of the output
 
@@ -31,67 +30,26 @@ std::optional<std::vector<capability>> chosen_gpus(const options& given) {
   if (!given.has("--gpus")) {
     return std::nullopt;
   }
-  const parsed_images list = parse_images(join(given.values("--gpus"), " "));
-  if (!list || list.images.empty()) {
-    throw error("--gpus: " + (list ? "the list has no entries." : list.error));
+  try {
+    return check::requirements{check::read_gpu_list(join(given.values("--gpus"), " "))}.gpus();
+  } catch (const error& problem) {
+    throw error(std::string("--gpus: ") + problem.what());
   }
-  std::vector<capability> gpus = named_gpus(list.images);
-  if (std::any_of(list.images.begin(), list.images.end(), serves_later_gpus)) {
-    gpus.push_back(check::later_gpus);
-  }
-  return gpus;
 }
 
-policy::policy policy_of(const options& given) {
-  const std::optional<std::string> path = given.value("--policy");
-  return path ? policy::read_policy(*path) : policy::policy();
-}
-
-std::vector<finding> strict_failures(const options& given, const std::vector<capability>& gpus) {
-  if (!given.has("--strict") || gpus.empty()) {
-    return {};
-  }
-  return {
-      {"", "--strict: PTX replaces a cubin, or the source is older, on " + check::names_of(gpus)}};
-}
-
-int diff_builds(const options& given) {
-  const auto gpus = chosen_gpus(given);
-  const compile_db::database before = compile_db::read_database(given.operands()[0]);
-  const compile_db::database after = compile_db::read_database(given.operands()[1]);
-  const diff::build_difference found = diff::compare_builds(before, after, gpus, policy_of(given));
-  print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
-  for (const std::string& warning : found.warnings) {
+// Prints either kind of difference, and gives the exit status.
+template <class Difference>
+int show(const options& given, const Difference& difference, const std::vector<finding>& errors) {
+  print(given.has("--json") ? as_json(difference) : as_text(difference, given.has("--markdown")));
+  for (const std::string& warning : difference.warnings) {
     print_error("warning: " + warning);
   }
-  std::vector<capability> downgraded;
-  for (const auto& entry : found.downgrades) {
-    downgraded.push_back(entry.first);
+  std::vector<finding> failures;
+  if (given.has("--strict") && !difference.downgraded.empty()) {
+    failures.push_back({"", "--strict: PTX replaces a cubin, or the source is older, on " +
+                                check::names_of(difference.downgraded)});
   }
-  return std::max(conclude(strict_failures(given, downgraded), found.errors),
-                  found.losses.empty() ? exit_ok : exit_not_met);
-}
-
-int diff_binaries(const options& given) {
-  const auto only_gpus = chosen_gpus(given);
-  std::vector<capability> gpus = only_gpus.value_or(std::vector<capability>());
-  const policy::policy rules = policy_of(given);
-  const std::vector<diff::library> before = diff::read_libraries(given.operands()[0], gpus);
-  // A file may be for a GPU that smfit does not know.
-  for (const diff::library& file : before) {
-    for (const check::image_total& total : file.report.images) {
-      gpus.push_back(total.code.arch.gpu);
-    }
-  }
-  const std::vector<diff::library> after =
-      diff::read_libraries(given.operands()[1], sorted(std::move(gpus)));
-  const diff::binary_difference found = diff::compare_libraries(before, after, only_gpus, rules);
-  print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
-  for (const std::string& warning : found.warnings) {
-    print_error("warning: " + warning);
-  }
-  return std::max(conclude(strict_failures(given, found.downgraded), {}),
-                  found.lost.empty() ? exit_ok : exit_not_met);
+  return conclude(failures, errors);
 }
 
 int run_diff(const std::vector<std::string>& arguments) {
@@ -100,16 +58,28 @@ int run_diff(const std::vector<std::string>& arguments) {
                                   {"--strict"},
                                   {"--json"},
                                   {"--markdown"}});
-  if (given.has("--json") && given.has("--markdown")) {
-    throw usage_error("--json and --markdown cannot stand together.");
-  }
+  refuse_two_forms(given);
   if (given.operands().size() != 2) {
     throw usage_error(std::string("name two things to compare: before and after.") +
                       (given.has("--gpus") ? " A list for --gpus goes in quotes." : ""));
   }
-  const bool has_build =
-      std::any_of(given.operands().begin(), given.operands().end(), compile_db::is_build);
-  return has_build ? diff_builds(given) : diff_binaries(given);
+  const std::string& before = given.operands()[0];
+  const std::string& after = given.operands()[1];
+  const auto gpus = chosen_gpus(given);
+  const std::optional<std::string> policy_path = given.value("--policy");
+  const policy::policy rules = policy_path ? policy::read_policy(*policy_path) : policy::policy();
+  if (compile_db::is_build(before) || compile_db::is_build(after)) {
+    const compile_db::database old_build = compile_db::read_database(before);
+    const auto builds =
+        diff::compare_builds(old_build, compile_db::read_database(after), gpus, rules);
+    return std::max(show(given, builds, builds.errors),
+                    builds.losses.empty() ? exit_ok : exit_not_met);
+  }
+  const diff::binary_difference binaries = diff::compare_binaries(before, after, gpus, rules);
+  const int status = show(given, binaries, {});
+  suggest_rules("If those kernels are meant to be gone, a policy accepts that",
+                binaries.gone_rules);
+  return std::max(status, binaries.lost.empty() ? exit_ok : exit_not_met);
 }
 
 }  // namespace

@@ -1,3 +1,1 @@
-_smfit_program_sources(
-  FULL causes.cpp command.cpp json_output.cpp readable_output.cpp summary.cpp
-)
+_smfit_program_sources(FULL command.cpp json_output.cpp readable_output.cpp summary.cpp)

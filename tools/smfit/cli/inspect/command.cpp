@@ -1,16 +1,11 @@
 #include "cli/command.hpp"
 
 #include <algorithm>
-#include <cstdio>
+#include <set>
 
-#include "check/checks.hpp"
-#include "check/policy/apply.hpp"
+#include "check/policy/lock.hpp"
 #include "cli/inspect/output.hpp"
-#include "formats/binary/embedded.hpp"
-#include "formats/packages/walker.hpp"
 #include "util/files.hpp"
-#include "util/options.hpp"
-#include "util/text.hpp"
 
 namespace smfit::cli {
 namespace {
@@ -24,7 +19,8 @@ verdict: cubin, jit, not-guaranteed, partial, unknown or none.
 
   --require <list>     fail unless each file has cubin or jit for these GPUs, such as "8.0 H100"
   --policy <file>      what is required, and which gaps are meant
-  --write-policy <file>  write a first policy, for files that are good and for --require
+  --write-policy <file>   write a policy that accepts just the gaps of these files
+  --update-policy <file>  write its rules anew, and show the change
   --allow-partial      accept partial as well
   --no-jit             do not accept jit
   --strict             make every warning a failure
@@ -33,101 +29,94 @@ verdict: cubin, jit, not-guaranteed, partial, unknown or none.
   --target <name>      hold them against this target of the plan, which must be there
   --json, --markdown   the form of the output
   --details            give each file's tables, even in a package with many
-  --all-kernels        name every kernel that lacks code, not just a sample
+  --all-kernels        open every image, and name every kernel that lacks code
   --cuobjdump <path>   unpacks images if smfit was built without zstd or lz4
 
 Exit status: 0 fine, 1 a requirement is not met, 2 wrong usage or unreadable input.
 )";
 
-std::vector<plan_file::planned_target> plan_of(const std::string& path,
-                                               const std::vector<std::string>& chosen) {
-  const std::vector<plan_file::planned_target> plan = plan_file::read_plan_file(path);
-  std::vector<std::string> names;
-  std::vector<plan_file::planned_target> kept;
-  for (const plan_file::planned_target& target : plan) {
-    names.push_back(target.name);
-    if (chosen.empty() || std::count(chosen.begin(), chosen.end(), target.name) > 0) {
-      kept.push_back(target);
-    }
-  }
-  if (names.empty()) {
-    throw error(path + ": the plan has no target");
-  }
-  for (const std::string& name : chosen) {
-    if (std::count(names.begin(), names.end(), name) == 0) {
-      throw error(path + ": the plan has no target " + in_quotes(name) + ". It has " +
-                  join(names, ", ") + ".");
-    }
-  }
-  return kept;
-}
-
 check::requirements requirements_of(const options& given, const policy::policy& rules) {
-  check::requirements wanted;
+  check::requirements required;
   const char* reading = "--require";
   try {
     if (given.has(reading)) {
-      wanted.entries = check::read_gpu_list(join(given.values(reading), " "));
+      required.entries = check::read_gpu_list(join(given.values(reading), " "));
     }
     reading = "--driver";
     if (const auto driver = given.value(reading)) {
-      wanted.driver = check::read_driver(*driver);
+      required.driver = check::read_driver(*driver);
     }
   } catch (const error& problem) {
     throw error(std::string(reading) + ": " + problem.what());
   }
-  wanted.entries.insert(wanted.entries.end(), rules.required.begin(), rules.required.end());
-  wanted.strict = given.has("--strict");
-  wanted.no_jit = given.has("--no-jit");
-  wanted.allow_partial = given.has("--allow-partial");
+  required.strict = given.has("--strict");
+  required.no_jit = given.has("--no-jit");
+  required.allow_partial = given.has("--allow-partial");
+  required.add(rules.required);
   if (const auto path = given.value("--plan")) {
-    wanted.plan = plan_of(*path, given.values("--target"));
+    required.plan = plan_file::read_targets(*path, given.values("--target"));
   } else if (given.has("--target")) {
     throw usage_error("--target needs --plan.");
   }
-  for (const char* name : {"--allow-partial", "--no-jit", "--driver", "--policy"}) {
-    if (given.has(name) && !wanted.any()) {
+  for (const char* name :
+       {"--allow-partial", "--no-jit", "--driver", "--policy", "--update-policy"}) {
+    if (given.has(name) && !required.any()) {
       throw usage_error(std::string(name) + " needs --require or --plan" +
-                        (given.has("--policy") ? ", or a `require` line in the policy." : "."));
+                        (rules.text.empty() ? "." : ", or a `require` line in the policy."));
     }
   }
-  if (const auto path = given.value("--write-policy")) {
-    if (given.has("--policy") || !given.has("--require")) {
-      throw usage_error("--write-policy needs --require, and takes no --policy.");
-    }
-    if (file_exists(*path)) {
-      throw error(*path + " is there already. Delete it to start anew.");
-    }
-  }
-  return wanted;
+  return required;
 }
 
-void report_unnamed_kernels(check::results& found, bool with_plan) {
-  for (const check::file_report& file : found.files) {
-    if (!file.damage.empty()) {
-      found.errors.push_back({file.path, file.damage});
-    }
-    // A plan names the kernels itself.
-    if (!file.missing_tool.empty()) {
-      (with_plan ? found.warnings : found.errors)
-          .push_back({file.path, "cannot name the kernels without code: " + file.missing_tool});
-    }
+// For --write-policy, it has only its path.
+policy::policy policy_of(const options& given) {
+  const auto old_path = given.value(given.has("--policy") ? "--policy" : "--update-policy");
+  const auto new_path = given.value("--write-policy");
+  if (given.has("--policy") && given.has("--update-policy")) {
+    throw usage_error("--update-policy reads the policy itself, and takes no --policy.");
   }
+  if (new_path && (old_path || !given.has("--require"))) {
+    throw usage_error("--write-policy needs --require, and takes no other policy.");
+  }
+  if (new_path && file_exists(*new_path)) {
+    throw error(*new_path + " is there already. --update-policy renews it.");
+  }
+  return old_path ? policy::read_policy(*old_path)
+                  : policy::policy{new_path.value_or(""), "", {}, {}};
 }
 
-// A mere listing does not unpack a large library's embedded code.
-bool is_quick_to_join(const binary::built_file& file) {
-  std::uint64_t bytes = 0;
-  for (const binary::cuda_module& module : file.modules) {
-    bytes += module.is_embedded ? module.bytes.size() : 0;
+// Gives the options that a written policy must hold, as its lines.
+std::vector<std::string> settings_of(const options& given) {
+  std::vector<std::string> lines;
+  for (const char* name : {"--require", "--no-jit", "--driver"}) {
+    if (given.has(name)) {
+      std::vector<std::string> words = split_at(join(given.values(name), " "), " \t\r\n\"'");
+      words.insert(words.begin(), name + 2);
+      lines.push_back(join(words, " "));
+    }
   }
-  return bytes > 0 && bytes < std::uint64_t{16} << 20;
+  return lines;
+}
+
+std::string change_between(const policy::policy& before, const policy::policy& after) {
+  std::string text;
+  for (const policy::policy* side : {&before, &after}) {
+    const std::vector<std::string> lines = lines_of((side == &before ? after : before).text);
+    const std::set<std::string> on_other_side(lines.begin(), lines.end());
+    for (const std::string& line : lines_of(side->text)) {
+      if (!line.empty() && on_other_side.count(line) == 0) {
+        text += (side == &before ? "- " : "+ ") + printable(line) + '\n';
+      }
+    }
+  }
+  return printable(after.path) + (text.empty() ? " needs no change.\n" : " has changed:\n") + text;
 }
 
 int run_inspect(const std::vector<std::string>& arguments) {
   const options given(arguments, {{"--require", takes::values},
                                   {"--policy", takes::value},
                                   {"--write-policy", takes::value},
+                                  {"--update-policy", takes::value},
                                   {"--allow-partial"},
                                   {"--no-jit"},
                                   {"--strict"},
@@ -139,66 +128,53 @@ int run_inspect(const std::vector<std::string>& arguments) {
                                   {"--markdown"},
                                   {"--all-kernels"},
                                   {"--cuobjdump", takes::value}});
-  if (given.has("--json") && given.has("--markdown")) {
-    throw usage_error("--json and --markdown cannot stand together.");
-  }
-  const std::optional<std::string> policy_path = given.value("--policy");
-  policy::policy rules = policy_path ? policy::read_policy(*policy_path) : policy::policy();
-  const check::requirements wanted = requirements_of(given, rules);
+  refuse_two_forms(given);
+  const policy::policy old_rules = policy_of(given);
+  const check::requirements required = requirements_of(given, old_rules);
   if (given.operands().empty()) {
     throw usage_error("name a file or folder to inspect.");
   }
-  const check::report_settings settings{binary::unpacker(given.value("--cuobjdump").value_or("")),
-                                        wanted.gpus_to_judge(),
-                                        given.has("--all-kernels"),
-                                        wanted.depends_on_toolkit(),
-                                        !wanted.plan,
-                                        !rules.rules.empty() || given.has("--write-policy")};
-  check::results found;
-  packages::walker files(
-      [&](const std::string& path, const binary::built_file& file) {
-        const bool joins = wanted.any() || is_quick_to_join(file);
-        found.files.push_back(
-            joins ? make_report(path, binary::with_variants_joined(file, settings.images), settings)
-                  : make_report(path, file, settings));
-        found.files.back().place(files.root_length(path), path != files.on_disk().path);
-      },
-      found.errors, found.unchecked);
-  for (const std::string& path : given.operands()) {
-    files.read_path(path);
-    if (parse_capability(path) && !file_exists(path)) {
-      found.errors.back().message += ". A list for --require goes in quotes";
+  const bool all_kernels = given.has("--all-kernels");
+  const check::shipment shipped = check::read_shipment(
+      given.operands(),
+      {binary::unpacker(given.value("--cuobjdump").value_or("")),
+       required.any() || all_kernels ? check::depth::kernels : check::depth::sample,
+       required.gpus(), required.depends_on_toolkit()});
+  const bool writes = given.has("--write-policy") || given.has("--update-policy");
+  const policy::policy rules =
+      writes ? policy::parse_policy(
+                   policy::renewed_policy(old_rules, settings_of(given), shipped, required),
+                   old_rules.path)
+             : old_rules;
+  check::results outcome = check::check(shipped, required, rules, all_kernels);
+  for (finding& each : outcome.errors) {
+    if (parse_capability(each.path) && !file_exists(each.path)) {
+      each.message += ". A list for --require goes in quotes";
     }
   }
-  report_unnamed_kernels(found, wanted.plan.has_value());
-  for (const packages::host_binary& file : files.host_binaries()) {
-    if (file.has_amd_code && !found.files.empty()) {
-      found.warnings.push_back({file.path, "it holds AMD code, which smfit does not judge"});
-    }
-  }
-  std::string text;
-  if (given.has("--write-policy") && found.errors.empty()) {
-    text = policy::first_policy(found.files, wanted, join(given.values("--require"), " "));
-    rules = policy::parse_policy(text, given.value("--write-policy").value_or(""));
-  }
-  policy::apply(rules, found, files.host_binaries(), wanted);
-  check::check(found, wanted);
-  if (!text.empty() && found.failures.empty()) {
-    write_file(rules.path, text);
-  } else if (given.has("--write-policy")) {
-    found.failures.push_back({"", "no policy is written, as none would make these files pass"});
+  const bool passes = outcome.failures.empty() && outcome.errors.empty();
+  std::vector<std::string> suggested;
+  if (writes && passes) {
+    write_file(rules.path, rules.text);
+  } else if (writes) {
+    outcome.failures.push_back(
+        {"", "no policy is written, as no rule would make these files pass"});
+  } else if (!passes && outcome.errors.empty()) {
+    suggested = policy::missing_rules(rules, shipped, required);
   }
 
   if (given.has("--json")) {
-    print(inspect::as_json(found));
+    print(as_json(outcome, suggested));
+  } else if (given.has("--update-policy") && passes) {
+    print(change_between(old_rules, rules));
   } else {
-    const bool details = given.has("--details") || given.has("--all-kernels");
-    print((given.has("--markdown") ? inspect::as_markdown : inspect::as_text)(found, details));
+    print(as_text(outcome, given.has("--markdown"), given.has("--details") || all_kernels));
   }
-  print_findings(inspect::by_cause(found.warnings), "warning: ");
-  const std::vector<finding> failures = inspect::by_cause(found.failures);
-  const int status = conclude(failures, inspect::by_cause(found.errors));
-  std::fputs(inspect::suggested_rules(failures).c_str(), stderr);
+  print_findings(by_cause(outcome.warnings), "warning: ");
+  const int status = conclude(by_cause(outcome.failures), by_cause(outcome.errors));
+  suggest_rules(std::string("If that is meant, ") +
+                    (given.has("--policy") ? "--update-policy" : "--write-policy") + " accepts it",
+                suggested);
   return status;
 }
 

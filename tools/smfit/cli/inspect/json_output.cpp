@@ -1,6 +1,6 @@
 #include "cli/inspect/output.hpp"
 
-namespace smfit::inspect {
+namespace smfit::cli {
 namespace {
 
 using namespace check;
@@ -36,40 +36,43 @@ json gpu_object(const gpu_result& result) {
 }
 
 json group_object(const module_group& group) {
-  return json::object({{"images", images_json(group.images)},
-                       {"modules", group.modules},
-                       {"embedded", group.is_embedded},
+  return json::object({{"images", images_json(group.set->images)},
+                       {"modules", group.modules.size()},
+                       {"embedded", group.set->is_embedded},
                        {"no_code_for", names_json(group.gaps)},
                        {"left_out_of_link_for", names_json(group.left_out_of_link)},
-                       {"not_meant_for", names_json(group.planned_gaps)},
+                       {"not_meant_for", names_json(group.meant_gaps)},
+                       {"no_cubin_for", names_json(group.behind_in_cubins)},
                        {"kernels", group.kernels},
                        {"more_kernels", group.has_more_kernels}});
 }
 
-json file_object(const file_report& file) {
-  const std::vector<gpu_result> numbered(file.gpus.begin(), file.gpus.end() - 1);
-  return json::object({{"path", file.path},
-                       {"dependency", file.is_dependency},
+json file_object(const file_report& report) {
+  const shipped_file& file = *report.file;
+  const std::vector<gpu_result> numbered(report.gpus.begin(), report.gpus.end() - 1);
+  return json::object({{"path", file.where.path},
+                       {"dependency", report.is_dependency},
                        {"modules", file.modules},
                        {"toolkit", json::text_or_null(file.toolkit ? file.toolkit->text() : "")},
-                       {"targets", file.planned_targets},
+                       {"targets", report.carried_targets},
                        {"images", json::list(file.images, image_object)},
                        {"gpus", json::list(numbered, gpu_object)},
-                       {"later", gpu_object(file.gpus.back())},
-                       {"groups", json::list(file.groups, group_object)},
-                       {"notes", file.notes}});
+                       {"later", gpu_object(report.gpus.back())},
+                       {"groups", json::list(report.groups, group_object)},
+                       {"notes", report.notes}});
 }
 
 }  // namespace
 
-std::string as_json(const results& found) {
+std::string as_json(const results& outcome, const std::vector<std::string>& suggested_rules) {
   return json::object({{"version", 1},
-                       {"files", json::list(found.files, file_object)},
-                       {"errors", findings_json(found.errors)},
-                       {"unchecked", findings_json(found.unchecked)},
-                       {"failures", findings_json(found.failures)},
-                       {"warnings", findings_json(found.warnings)}})
+                       {"files", json::list(outcome.files, file_object)},
+                       {"errors", findings_json(outcome.errors)},
+                       {"unchecked", findings_json(outcome.unchecked)},
+                       {"failures", findings_json(outcome.failures)},
+                       {"warnings", findings_json(outcome.warnings)},
+                       {"suggested_rules", suggested_rules}})
       .document();
 }
 
-}  // namespace smfit::inspect
+}  // namespace smfit::cli

@@ -1,28 +1,22 @@
-// The three forms of the results.
+// The forms in which `smfit inspect` shows its results.
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "check/report.hpp"
+#include "check/checks.hpp"
 
-namespace smfit::inspect {
+namespace smfit::cli {
 
-// The files alone, since the findings go to standard error. Without `details`, a package with
-// many files has only its summary.
-std::string as_text(const check::results& found, bool details);
-std::string as_markdown(const check::results& found, bool details);
-std::string as_json(const check::results& found);
+// Plain text has the files alone, since the findings go to standard error. Without `details`, a
+// package with many files has only its summary.
+std::string as_text(const check::results& outcome, bool is_markdown, bool details);
+std::string as_json(const check::results& outcome, const std::vector<std::string>& suggested_rules);
 
-// A row for each file. Among very many, those that fare alike share one.
-util::table summary_table(const std::vector<const check::file_report*>& files);
-
-// The pattern that fits all these paths, as "cubins/*.cubin".
-std::string common_pattern(const std::vector<std::string>& paths);
+// Gives a row for each file. Among very many files, those that fare alike share a row.
+util::table summary_table(const std::vector<const check::file_report*>& reports);
 
 // Where many files have one message, they share a finding.
 std::vector<util::finding> by_cause(const std::vector<util::finding>& findings);
 
-// Lines that say which rules of a policy would accept the failures. Empty if none would.
-std::string suggested_rules(const std::vector<util::finding>& failures);
-
-}  // namespace smfit::inspect
+}  // namespace smfit::cli

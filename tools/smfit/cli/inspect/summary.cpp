@@ -1,22 +1,22 @@
-// A row for each file, for a package or folder with several.
+// Sums up a package or folder that has many files.
 #include <algorithm>
 #include <map>
 
 #include "cli/inspect/output.hpp"
 
-namespace smfit::inspect {
+namespace smfit::cli {
 namespace {
 
 using namespace check;
 
-// Runs of the GPUs with such a verdict, as "7.5-9.0 12.0+". Tegra parts would break up every run,
-// so one is named only if a cubin is its own.
-std::string gpu_runs(const file_report& file, verdict wanted) {
+// Gives the GPUs with such a verdict in runs, as "7.5-9.0 12.0+". Tegra parts would break up every
+// run, so one is named only if a cubin is its own.
+std::string gpu_runs(const file_report& report, verdict wanted) {
   std::vector<std::string> runs;
   std::vector<std::string> tegra;
   std::string first;
   bool in_run = false;
-  for (const gpu_result& result : file.gpus) {
+  for (const gpu_result& result : report.gpus) {
     const std::string name = name_of(result.gpu);
     if (is_tegra(result.gpu)) {
       const auto is_own = [](const image& code) { return is_tegra(code.arch.gpu); };
@@ -38,10 +38,10 @@ std::string gpu_runs(const file_report& file, verdict wanted) {
   return util::join(runs, " ");
 }
 
-// The newest that any GPU with cubins needs, or any with PTX.
-std::string driver_cell(const file_report& file, bool jit) {
+// Gives the newest driver that any GPU with cubins needs, or that any with PTX needs.
+std::string driver_cell(const file_report& report, bool jit) {
   std::optional<driver_need> need;
-  for (const gpu_result& result : file.gpus) {
+  for (const gpu_result& result : report.gpus) {
     if (!result.loads.empty() && result.loads_ptx() == jit) {
       if (!result.driver) {
         return "?";
@@ -53,9 +53,39 @@ std::string driver_cell(const file_report& file, bool jit) {
   return need ? need->name() : "";
 }
 
+// Gives a pattern that fits all these paths, such as "cubins/*.cubin".
+std::string common_pattern(const std::vector<std::string>& paths) {
+  const std::string start = util::common_start(paths);
+  const std::size_t dot = paths.front().rfind('.');
+  const std::string ending =
+      dot != std::string::npos && dot >= start.size() ? paths.front().substr(dot) : "";
+  const auto ends_alike = [&](const std::string& path) { return detail::ends_with(path, ending); };
+  return start + '*' + (std::all_of(paths.begin(), paths.end(), ends_alike) ? ending : "");
+}
+
 }  // namespace
 
-util::table summary_table(const std::vector<const file_report*>& files) {
+std::vector<util::finding> by_cause(const std::vector<util::finding>& findings) {
+  constexpr std::size_t most_apart = 3;
+  std::map<std::string_view, std::vector<std::string>> paths_of;
+  for (const util::finding& each : findings) {
+    paths_of[each.message].push_back(each.path);
+  }
+  std::vector<util::finding> all;
+  for (const util::finding& each : findings) {
+    const std::vector<std::string>& paths = paths_of[each.message];
+    if (paths.size() <= most_apart) {
+      all.push_back(each);
+    } else if (paths.front() == each.path) {
+      all.push_back({common_pattern(paths), each.message + " (in " +
+                                                util::counted(paths.size(), "file") + ", such as " +
+                                                each.path.substr(each.path.rfind('/') + 1) + ')'});
+    }
+  }
+  return all;
+}
+
+util::table summary_table(const std::vector<const file_report*>& reports) {
   constexpr std::size_t most_rows = 30;
   struct totals {
     std::vector<std::string> cells;
@@ -65,18 +95,19 @@ util::table summary_table(const std::vector<const file_report*>& files) {
   };
   std::vector<totals> all;
   std::map<std::vector<std::string>, std::size_t> places;
-  for (const file_report* file : files) {
+  for (const file_report* report : reports) {
     const std::vector<std::string> cells{
-        gpu_runs(*file, verdict::cubin),   gpu_runs(*file, verdict::jit),
-        gpu_runs(*file, verdict::partial), gpu_runs(*file, verdict::unknown),
-        driver_cell(*file, false),         driver_cell(*file, true)};
-    const bool shares = files.size() > most_rows && file->is_bare;
+        gpu_runs(*report, verdict::cubin),   gpu_runs(*report, verdict::jit),
+        gpu_runs(*report, verdict::partial), gpu_runs(*report, verdict::unknown),
+        driver_cell(*report, false),         driver_cell(*report, true)};
+    const bool shares = reports.size() > most_rows && report->file->is_bare;
     const std::size_t place = shares ? places.emplace(cells, all.size()).first->second : all.size();
     totals& row = place < all.size() ? all[place] : all.emplace_back();
     row.cells = cells;
-    row.names.push_back(file->name() + (file->is_dependency ? " (dependency)" : ""));
-    row.modules += file->modules;
-    for (const image_total& total : file->images) {
+    row.names.push_back(report->file->where.name() +
+                        (report->is_dependency ? " (dependency)" : ""));
+    row.modules += report->file->modules;
+    for (const image_total& total : report->file->images) {
       row.bytes += total.bytes;
     }
   }
@@ -101,4 +132,4 @@ util::table summary_table(const std::vector<const file_report*>& files) {
   return rows;
 }
 
-}  // namespace smfit::inspect
+}  // namespace smfit::cli

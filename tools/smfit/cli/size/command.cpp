@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "formats/packages/walker.hpp"
-#include "size/weigh.hpp"
+#include "cli/size/output.hpp"
+#include "smfit/detail/list_words.hpp"
 #include "util/options.hpp"
 
 namespace smfit::cli {
@@ -76,46 +76,22 @@ int run_size(const std::vector<std::string>& arguments) {
                                   {"--json"},
                                   {"--markdown"},
                                   {"--cuobjdump", takes::value}});
-  if (given.has("--json") && given.has("--markdown")) {
-    throw usage_error("--json and --markdown cannot stand together.");
-  }
+  refuse_two_forms(given);
   const std::optional<std::string> typed_budget = given.value("--max");
-  const double budget = typed_budget ? read_size(*typed_budget) : 0;
+  const auto budget = typed_budget ? std::optional(read_size(*typed_budget)) : std::nullopt;
   const std::size_t top = read_count(given.value("--top").value_or("10"));
   if (given.operands().empty()) {
     throw usage_error("name a file or folder to weigh.");
   }
 
-  const binary::unpacker tools(given.value("--cuobjdump").value_or(""));
-  size::weights found;
-  size::estimator estimator;
   const bool is_gate_alone =
       typed_budget && !given.has("--top") && !given.has("--json") && !given.has("--markdown");
-  size::estimator* estimates = is_gate_alone ? nullptr : &estimator;
-  packages::walker files(
-      [&](const std::string& path, const binary::built_file& file) {
-        found.files.push_back(
-            size::weigh(path, file, tools, top, estimates,
-                        [&](std::string_view part) { files.done_with(part, path, file); }));
-      },
-      found.errors, found.unchecked);
-  for (const std::string& path : given.operands()) {
-    files.read_path(path);
-  }
-  for (const auto& [path, bytes] : files.weighed()) {
-    if (typed_budget && static_cast<double>(bytes) > budget) {
-      const auto most = static_cast<std::uint64_t>(budget);
-      found.failures.push_back({path, "it has " + byte_size(bytes) + ", which is " +
-                                          byte_size(bytes - most) + " above --max"});
-    }
-  }
-  for (const finding& each : typed_budget ? found.unchecked : std::vector<finding>()) {
-    found.failures.push_back({each.path, "it is unchecked, and so not held to --max"});
-  }
-
-  print(given.has("--json") ? as_json(found) : as_text(found, given.has("--markdown")));
-  print_findings(found.unchecked, "warning: unchecked: ");
-  return conclude(found.failures, found.errors);
+  const size::weights weighed = size::weigh(
+      given.operands(),
+      {binary::unpacker(given.value("--cuobjdump").value_or("")), top, !is_gate_alone, budget});
+  print(given.has("--json") ? as_json(weighed) : as_text(weighed, given.has("--markdown")));
+  print_findings(weighed.unchecked, "warning: unchecked: ");
+  return conclude(weighed.failures, weighed.errors);
 }
 
 }  // namespace

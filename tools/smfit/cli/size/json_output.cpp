@@ -1,9 +1,10 @@
 #include "check/report.hpp"
-#include "size/weigh.hpp"
+#include "cli/size/output.hpp"
 
-namespace smfit::size {
+namespace smfit::cli {
 namespace {
 
+using namespace size;
 using util::json;
 
 json image_json(const image_weight& each) {
@@ -52,13 +53,13 @@ json file_json(const file_weight& file) {
 
 }  // namespace
 
-std::string as_json(const weights& found) {
+std::string as_json(const weights& weighed) {
   return json::object({{"version", 1},
-                       {"files", json::list(found.files, file_json)},
-                       {"errors", findings_json(found.errors)},
-                       {"unchecked", findings_json(found.unchecked)},
-                       {"failures", findings_json(found.failures)}})
+                       {"files", json::list(weighed.files, file_json)},
+                       {"errors", findings_json(weighed.errors)},
+                       {"unchecked", findings_json(weighed.unchecked)},
+                       {"failures", findings_json(weighed.failures)}})
       .document();
 }
 
-}  // namespace smfit::size
+}  // namespace smfit::cli

@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include "check/report.hpp"
-#include "size/weigh.hpp"
+#include "cli/size/output.hpp"
 #include "util/page.hpp"
 
-namespace smfit::size {
+namespace smfit::cli {
 namespace {
 
+using namespace size;
 using util::byte_size;
 
 std::string percent(std::uint64_t part, std::uint64_t whole) {
@@ -22,14 +23,10 @@ void add_kernel_table(util::page& out, const char* heading, const char* counted,
   constexpr std::size_t longest_name = 160;
   util::table rows{{"code", "share", counted, heading}};
   for (const kernel_weight& kernel : kernels) {
-    const bool is_long = kernel.name.size() > longest_name;
     rows.push_back({byte_size(kernel.bytes), percent(kernel.bytes, whole),
-                    std::to_string(kernel.count),
-                    out.name(kernel.name.substr(0, longest_name) + (is_long ? "..." : ""))});
+                    std::to_string(kernel.count), out.name(kernel.name, longest_name)});
   }
-  if (!kernels.empty()) {
-    out.add_table(rows, "rrr");
-  }
+  out.add_table(rows, "rrr");
 }
 
 void add_twins_and_savings(util::page& out, const file_weight& file) {
@@ -43,9 +40,7 @@ void add_twins_and_savings(util::page& out, const file_weight& file) {
     rows.push_back(
         {byte_size(each.bytes), estimate(each.zipped), out.name(each.setting), each.condition});
   }
-  if (!file.savings.empty()) {
-    out.add_table(rows, "rr");
-  }
+  out.add_table(rows, "rr");
 }
 
 void add_file(util::page& out, const file_weight& file) {
@@ -81,19 +76,19 @@ void add_file(util::page& out, const file_weight& file) {
 
 }  // namespace
 
-std::string as_text(const weights& found, bool is_markdown) {
+std::string as_text(const weights& weighed, bool is_markdown) {
   util::page out(is_markdown);
-  if (found.files.size() > 1) {
+  if (weighed.files.size() > 1) {
     util::table rows{{"size", "GPU code", "file"}};
-    for (const file_weight& file : found.files) {
+    for (const file_weight& file : weighed.files) {
       rows.push_back({byte_size(file.bytes), byte_size(file.gpu_bytes), out.name(file.path)});
     }
     out.add_table(rows, "rr");
   }
-  for (const file_weight& file : found.files) {
+  for (const file_weight& file : weighed.files) {
     add_file(out, file);
   }
   return out.text();
 }
 
-}  // namespace smfit::size
+}  // namespace smfit::cli

@@ -14,4 +14,5 @@ _smfit_program_sources(
   static_archive.cpp
   unpacker.cpp
   HOT embedded.cpp
+  FULL kernel_sizes.cpp
 )

@@ -182,6 +182,12 @@ image_symbols ptx_symbols(std::string_view text) {
                                word == ".global" || word == ".const";
     }
     before = word;
+    // Only the kernels are still of interest, so the lines up to the next one are passed over.
+    if (word == ".entry") {
+      const std::string_view body = text.substr(0, text.find(".entry"));
+      const bool has_comment = body.find("/*") != std::string_view::npos;
+      text.remove_prefix(has_comment ? 0 : body.rfind('\n') + 1);
+    }
   }
   found.kernels = util::sorted(std::move(found.kernels));
   return found;

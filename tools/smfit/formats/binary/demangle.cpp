@@ -20,14 +20,6 @@ bool skip_counted(std::string_view& text, std::size_t separator = 0) {
   return true;
 }
 
-// With RDC, nvcc puts __nv_static_<length>_<module>_ before a name that is local to its file.
-std::string_view without_module_prefix(std::string_view symbol) {
-  constexpr std::string_view prefix = "__nv_static_";
-  std::string_view rest =
-      symbol.substr(starts_with(symbol, prefix) ? prefix.size() : symbol.size());
-  return skip_counted(rest, 1) && rest.size() > 1 ? rest.substr(1) : symbol;
-}
-
 // Each reference to an earlier part can double the text, and the demangler has no bound on that.
 bool is_safe_to_expand(std::string_view symbol) {
   constexpr std::size_t longest_symbol = 1024;
@@ -48,20 +40,37 @@ bool is_safe_to_expand(std::string_view symbol) {
   return references <= most_references;
 }
 
-// The qualified name before the first template argument, which refers to nothing.
-std::string outline(std::string_view symbol) {
+// Gives the qualified name, and takes it off the symbol. It ends before the first template
+// argument, so it refers to nothing.
+std::string take_qualified_name(std::string_view& rest) {
+  const std::string_view symbol = rest;
   const bool nested = starts_with(symbol, "_ZN");
-  std::string_view rest = symbol.substr(nested ? 3 : 2);
+  rest.remove_prefix(nested ? 3 : 2);
   for (bool more = true; more;) {
     rest.remove_prefix(starts_with(rest, "L") ? 1 : 0);
     more = skip_counted(rest) && nested;
   }
-  const std::string name = os::demangled(
-      std::string(symbol.substr(0, symbol.size() - rest.size())) + (nested ? "E" : ""));
-  return name.empty() ? name : name + (starts_with(rest, "I") ? "<...>" : "(...)");
+  return os::demangled(std::string(symbol.substr(0, symbol.size() - rest.size())) +
+                       (nested ? "E" : ""));
+}
+
+std::string outline(std::string_view symbol) {
+  const std::string name = take_qualified_name(symbol);
+  return name.empty() ? name : name + (starts_with(symbol, "I") ? "<...>" : "(...)");
 }
 
 }  // namespace
+
+std::string_view without_module_prefix(std::string_view symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  std::string_view rest =
+      symbol.substr(starts_with(symbol, prefix) ? prefix.size() : symbol.size());
+  return skip_counted(rest, 1) && rest.size() > 1 ? rest.substr(1) : symbol;
+}
+
+std::string qualified_name(std::string_view symbol) {
+  return starts_with(symbol, "_Z") ? take_qualified_name(symbol) : std::string(symbol);
+}
 
 std::string demangle(std::string_view symbol) {
   symbol = without_module_prefix(symbol);

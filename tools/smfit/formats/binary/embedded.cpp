@@ -163,33 +163,39 @@ void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx
   }
 }
 
-built_file with_variants_joined(const built_file& file, const unpacker& images) {
-  built_file joined = file;
-  joined.modules.clear();
-  std::map<std::vector<std::string>, std::size_t> by_kernels;
+void join_variants(built_file& file, const unpacker& images) {
+  struct variants {
+    // These are the places of the specializations, and how many of them have each list of images.
+    std::vector<std::size_t> places;
+    std::map<std::vector<image>, std::size_t> counts;
+  };
+  std::map<std::vector<std::string>, variants> by_kernels;
+  std::vector<cuda_module> joined;
   std::vector<std::size_t> places;
-  for (const cuda_module& module : file.modules) {
+  for (cuda_module& module : file.modules) {
     const stored_image* stored = module.is_embedded ? unpacker::cheapest(module) : nullptr;
-    std::vector<std::string> kernels;
+    std::size_t& place = places.emplace_back(joined.size());
     if (stored != nullptr && unpacker::can_open_alone(*stored)) {
-      kernels = images.symbols(*stored).kernels;
+      if (const auto kernels = images.symbols(*stored).kernels; !kernels.empty()) {
+        variants& alike = by_kernels[kernels];
+        const std::size_t turn = alike.counts[module.codes()]++;
+        place = turn < alike.places.size() ? alike.places[turn] : alike.places.emplace_back(place);
+      }
     }
-    const std::size_t next = joined.modules.size();
-    places.push_back(kernels.empty() ? next : by_kernels.emplace(kernels, next).first->second);
-    if (places.back() == next) {
-      joined.modules.push_back(module);
+    if (place == joined.size()) {
+      joined.push_back(std::move(module));
     } else {
-      cuda_module& first = joined.modules[places.back()];
+      cuda_module& first = joined[place];
       first.images.insert(first.images.end(), module.images.begin(), module.images.end());
       first.unknown_entries += module.unknown_entries;
     }
   }
-  for (cuda_module& module : joined.modules) {
+  for (cuda_module& module : joined) {
     if (module.linked_into) {
       module.linked_into = places[*module.linked_into];
     }
   }
-  return joined;
+  file.modules = std::move(joined);
 }
 
 }  // namespace smfit::binary

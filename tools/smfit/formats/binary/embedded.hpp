@@ -24,7 +24,8 @@ enum class ptx_strings : unsigned char { count, are_text };
 void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings ptx);
 
 // Embedded modules with the same kernels become one, since the host code chooses among them as the
-// driver does among a module's images.
-built_file with_variants_joined(const built_file& file, const unpacker& images);
+// driver does among a module's images. Two with the same images stay apart, as they are two
+// specializations that each need code for every GPU.
+void join_variants(built_file& file, const unpacker& images);
 
 }  // namespace smfit::binary

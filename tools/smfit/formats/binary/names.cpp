@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <charconv>
 #include <functional>
+#include <map>
 
 #include "formats/binary/bytes.hpp"
+#include "formats/binary/demangle.hpp"
+#include "smfit/detail/list_words.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -17,72 +20,100 @@ std::size_t number_in(const std::string& text, std::size_t first, std::size_t pa
   return number;
 }
 
+// Cuts each name in a symbol that starts with the mark down to that mark. The name stays, since a
+// reference to an earlier part of the symbol counts the names before it.
+void shorten_names(std::string& symbol, std::string_view mark) {
+  for (std::size_t at = 0; (at = symbol.find(mark, at)) != std::string::npos; at += mark.size()) {
+    std::size_t first = at;
+    while (first > 0 && is_decimal(symbol[first - 1])) {
+      --first;
+    }
+    const std::size_t length = number_in(symbol, first, at);
+    if (length > mark.size() && at + length <= symbol.size()) {
+      const std::string size = std::to_string(mark.size());
+      symbol.replace(first, at + length - first, size + std::string(mark));
+      at = first + size.size();
+    }
+  }
+}
+
+constexpr std::string_view versioned_namespaces[] = {"CUB_", "THRUST_", "_V_", "smfit_"};
+
+std::string without_void(const std::string& name) {
+  return name.substr(starts_with(name, "void ") ? 5 : 0);
+}
+
+std::string without_versions(std::string name) {
+  const auto erase_all = [&name](const std::string& scope) {
+    for (std::size_t at = 0; (at = name.find(scope, at)) != std::string::npos;) {
+      name.erase(at, scope.size());
+    }
+  };
+  for (const std::string_view mark : versioned_namespaces) {
+    erase_all(std::string(mark) + "::");
+  }
+  erase_all("_INTERNAL_::");
+  return name;
+}
+
+std::string without_parameters(const std::string& name) {
+  int open = 0;
+  for (std::size_t at = name.size(); at-- > 0 && name.back() == ')';) {
+    open += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;
+    if (open == 0) {
+      return name.substr(0, at);
+    }
+  }
+  return name;
+}
+
+bool comes_before_from_the_end(std::string_view one, std::string_view other) {
+  return std::lexicographical_compare(one.rbegin(), one.rend(), other.rbegin(), other.rend());
+}
+
+void add_strings(std::vector<std::string_view>& strings, std::string_view bytes) {
+  std::size_t start = 0;
+  for (std::size_t at = 0; at < bytes.size(); ++at) {
+    if (bytes[at] <= ' ' || bytes[at] > '~') {
+      if (bytes[at] == '\0' && at > start) {
+        strings.push_back(bytes.substr(start, at - start));
+      }
+      start = at + 1;
+    }
+  }
+}
+
 }  // namespace
 
 // The id comes with its length: _ZN29_INTERNAL_<id>..., _ZN29_GLOBAL__N_<id>... and, under RDC,
 // __nv_static_20_<id>...
-std::string stable_name(std::string_view name) {
-  std::string text(name);
-  constexpr std::string_view rdc_prefix = "__nv_static_";
-  if (starts_with(text, rdc_prefix)) {
-    const std::size_t past = std::min(text.find('_', rdc_prefix.size()), text.size());
-    if (std::all_of(&text[rdc_prefix.size()], &text[past], is_decimal)) {
-      text.erase(0, past + 1 + number_in(text, rdc_prefix.size(), past));
-      text.erase(0, text.rfind('_', 0) == 0 ? 1 : 0);
-    }
-  }
-  for (const std::string_view mark : {"_INTERNAL_", "_GLOBAL__N_"}) {
-    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos; at += mark.size()) {
-      std::size_t first = at;
-      while (first > 0 && is_decimal(text[first - 1])) {
-        --first;
-      }
-      const std::size_t length = number_in(text, first, at);
-      if (length > mark.size() && at + length <= text.size()) {
-        const std::string size = std::to_string(mark.size());
-        text.replace(first, at + length - first, size + std::string(mark));
-        at = first + size.size();
-      }
-    }
-  }
+std::string stable_name(std::string_view symbol) {
+  std::string text(without_module_prefix(symbol));
+  shorten_names(text, "_INTERNAL_");
+  shorten_names(text, "_GLOBAL__N_");
   return text;
 }
 
-std::string kernel_key(std::string_view name) {
-  std::string text = stable_name(name);
-  if (text.find("3cub") == std::string::npos && text.find("6thrust") == std::string::npos) {
-    return text;
+kernel_names names_of_kernel(std::string_view symbol) {
+  std::string stable = symbol.empty() ? "(unnamed)" : stable_name(symbol);
+  if (!starts_with(stable, "_Z")) {
+    return {stable, stable, stable, stable};
   }
-  for (const std::string_view mark : {"CUB_", "THRUST_", "_V_", "smfit_"}) {
-    for (std::size_t at = 0; (at = text.find(mark, at)) != std::string::npos;) {
-      std::size_t first = at;
-      while (first > 0 && is_decimal(text[first - 1])) {
-        --first;
-      }
-      const std::size_t length = number_in(text, first, at);
-      if (length > mark.size() && at + length <= text.size()) {
-        text.erase(first, at + length - first);
-        at = first;
-      } else {
-        ++at;
-      }
+  if (stable.find("3cub") != std::string::npos || stable.find("6thrust") != std::string::npos) {
+    for (const std::string_view mark : versioned_namespaces) {
+      shorten_names(stable, mark);
     }
   }
-  // A reference to an earlier part counts the namespaces before it.
-  std::string key;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    std::size_t end = at + 1;
-    while (text[at] == 'S' && end < at + 3 &&
-           (is_decimal(text[end]) || (text[end] >= 'A' && text[end] <= 'Z'))) {
-      ++end;
-    }
-    if (text[at] == 'S' && text[end] == '_') {
-      at = end;
-    } else {
-      key += text[at];
-    }
+  kernel_names names;
+  names.shown = without_void(demangle(symbol));
+  names.full = without_versions(stable == symbol ? names.shown : without_void(demangle(stable)));
+  names.instance = without_parameters(names.full);
+  if (detail::ends_with(names.full, "<...>") || detail::ends_with(names.full, "(...)")) {
+    names.instance = names.full = stable;
   }
-  return key;
+  names.bare = without_versions(qualified_name(stable));
+  names.bare = names.bare.empty() ? names.instance : names.bare;
+  return names;
 }
 
 bool is_helper_kernel(std::string_view name) {
@@ -92,6 +123,27 @@ bool is_helper_kernel(std::string_view name) {
 
 void put_helpers_last(std::vector<std::string>& names) {
   std::stable_partition(names.begin(), names.end(), std::not_fn(is_helper_kernel));
+}
+
+bool host_strings::has(std::string_view symbol) {
+  if (!by_ending_) {
+    std::map<const char*, std::size_t> modules{{file_.bytes.data() + file_.bytes.size(), 0}};
+    for (const cuda_module& module : file_.modules) {
+      modules[module.bytes.data()] = module.bytes.size();
+    }
+    std::vector<std::string_view> strings;
+    const char* at = file_.bytes.data();
+    for (const auto& [start, size] : modules) {
+      add_strings(strings, {at, static_cast<std::size_t>(std::max(start, at) - at)});
+      at = std::max(at, start + size);
+    }
+    std::sort(strings.begin(), strings.end(), comes_before_from_the_end);
+    by_ending_ = std::move(strings);
+  }
+  // The linker may let a string be the end of a longer one.
+  const auto string =
+      std::lower_bound(by_ending_->begin(), by_ending_->end(), symbol, comes_before_from_the_end);
+  return string != by_ending_->end() && detail::ends_with(*string, symbol);
 }
 
 }  // namespace smfit::binary

@@ -1,22 +1,49 @@
-// Mangled names without what differs between two builds of one kernel.
+// The names of kernels, without what differs between two builds of one kernel.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "formats/binary/modules.hpp"
+
 namespace smfit::binary {
 
-// Without the module's id, which can hold the compiler's process number.
-std::string stable_name(std::string_view name);
+// Takes the module's id out of a symbol. That id can hold the compiler's process number.
+std::string stable_name(std::string_view symbol);
 
-// The same for one kernel in two builds, also where CUB and Thrust have put their version and the
-// architectures into its namespaces. It is no longer a mangled name.
-std::string kernel_key(std::string_view name);
+// These names leave out the namespaces in which CUB and Thrust put their version and architectures.
+// For a symbol that is too long to demangle, `instance` and `full` are mangled.
+struct kernel_names {
+  // For void ops::gemm<8>(int*), these are ops::gemm, ops::gemm<8> and ops::gemm<8>(int*).
+  std::string bare;
+  std::string instance;
+  std::string full;
+  // This is the name that messages show, without "void ".
+  std::string shown;
+};
+
+// Code without a symbol has the name "(unnamed)".
+kernel_names names_of_kernel(std::string_view symbol);
 
 // CUB puts its EmptyKernel into each file that includes it, so the name tells a reader nothing.
-// Both take symbols or demangled names.
+// Both functions take symbols or demangled names.
 bool is_helper_kernel(std::string_view name);
 void put_helpers_last(std::vector<std::string>& names);
+
+// The strings of a file outside its modules. Host code registers a kernel by its symbol, so that
+// symbol is among them, even in a stripped file.
+class host_strings {
+ public:
+  explicit host_strings(const built_file& file) : file_(file) {}
+
+  // The first call reads the file.
+  bool has(std::string_view symbol);
+
+ private:
+  const built_file& file_;
+  std::optional<std::vector<std::string_view>> by_ending_;
+};
 
 }  // namespace smfit::binary

@@ -71,8 +71,21 @@ std::string walker::why_no_code(std::size_t unchecked_before, std::size_t binari
   return is_for_amd ? "it holds AMD code, which smfit does not judge, and no CUDA code" : otherwise;
 }
 
-std::size_t walker::root_length(const std::string& path) const {
-  return path != on_disk_.path ? on_disk_.path.size() : folder_length_;
+std::string location::name() const {
+  return path.substr(root_length == 0
+                         ? path.rfind('/') + 1
+                         : std::min(path.size(), path.find_first_not_of('/', root_length)));
+}
+
+std::string hash_in_name(const std::string& name) {
+  const std::size_t dot = name.find('.', name.rfind('/') + 1);
+  const std::string stem = name.substr(0, dot);
+  const std::size_t dash = stem.find_last_not_of("0123456789abcdef");
+  if (dot == std::string::npos || dash == std::string::npos || stem[dash] != '-') {
+    return {};
+  }
+  const std::string hash = stem.substr(dash + 1);
+  return hash.size() == 8 || (hash.size() == 32 && name.substr(dot) == ".dll") ? hash : "";
 }
 
 void walker::read_path(const std::string& typed) {
@@ -172,7 +185,9 @@ void walker::read_folder(const std::string& path) {
 }
 
 void walker::read_code(const std::string& path, std::string_view bytes) {
-  const binary::built_file file = binary::read_built_file(bytes);
+  binary::built_file file = binary::read_built_file(bytes);
+  const bool is_member = path != on_disk_.path;
+  const location where{path, is_member ? on_disk_.path.size() : folder_length_, is_member};
   for (const std::string& cause : file.damaged_members) {
     errors_.push_back({path, cause});
   }
@@ -180,10 +195,10 @@ void walker::read_code(const std::string& path, std::string_view bytes) {
     unchecked_.push_back({path, cause});
   }
   if (!file.modules.empty()) {
-    visit_(path, file);
+    visit_(where, file);
     ++visited_;
   } else if (binary::is_built_file(bytes)) {
-    host_binaries_.push_back({path, root_length(path), file.has_amd_code});
+    host_binaries_.push_back({where, file.has_amd_code});
   }
 }
 

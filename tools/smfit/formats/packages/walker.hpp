@@ -31,16 +31,33 @@ struct file_on_disk {
   std::uint64_t bytes = 0;
 };
 
-struct host_binary {
+// Where a built file lies.
+struct location {
+  // For a member of a package, the path of the package comes first.
   std::string path;
+  // The root is the package on disk, or else the folder that was given. A file that was given
+  // itself has an empty root.
   std::size_t root_length = 0;
+  bool is_in_package = false;
+
+  std::string root() const { return path.substr(0, root_length); }
+  // Gives the path below the root, or the file's own name where there is no root.
+  std::string name() const;
+};
+
+// Gives the hash that auditwheel or delvewheel has put into a library's name, if there is one.
+std::string hash_in_name(const std::string& name);
+
+// A binary without CUDA code.
+struct host_binary {
+  location where;
   bool has_amd_code = false;
 };
 
 class walker {
  public:
   // Gets each file that has CUDA code. The bytes last until it returns. It may throw `unreadable`.
-  using visitor = std::function<void(const std::string& path, const binary::built_file& file)>;
+  using visitor = std::function<void(const location& where, binary::built_file& file)>;
 
   // `unchecked` gets what may hold CUDA code and cannot be looked into.
   walker(visitor visit, std::vector<util::finding>& errors, std::vector<util::finding>& unchecked,
@@ -51,15 +68,9 @@ class walker {
   void read_path(const std::string& typed);
   void read_bytes(const std::string& path, std::string_view bytes);
 
-  // For the visitor: the file on disk that it is in or is, which a member's path starts with.
-  const file_on_disk& on_disk() const { return on_disk_; }
-  // The length of the start of a path that names its package on disk, or else the folder that was
-  // given. It is 0 for a file that was given itself.
-  std::size_t root_length(const std::string& path) const;
   // For a visitor that takes long: it shows the progress, and frees the memory of these bytes.
   void done_with(std::string_view part, const std::string& path, const binary::built_file& file);
 
-  // The binaries without CUDA code.
   const std::vector<host_binary>& host_binaries() const { return host_binaries_; }
   // What was read on disk and is a package, has CUDA code, or was given itself.
   const std::vector<file_on_disk>& weighed() const { return weighed_; }

@@ -16,18 +16,37 @@ namespace {
 using util::json;
 
 constexpr std::size_t largest_plan = std::size_t{64} << 20;
+// A value of JSON takes about 100 bytes of memory, however short its text is.
+constexpr std::size_t most_values = 1000000;
+
+// A short plan can list many images for many sources, or chain many fallbacks. This bounds the
+// memory and the time that such products take.
+class allowance {
+ public:
+  void spend(std::size_t images) {
+    spent_ += images + 1;
+    if (spent_ > most_images) {
+      throw util::error("its sources and fallbacks have more than the limit of " +
+                        util::counted(most_images, "image"));
+    }
+  }
+
+ private:
+  static constexpr std::size_t most_images = 4000000;
+  std::size_t spent_ = 0;
+};
 
 std::vector<image> images_in(const json& list) {
-  std::vector<image> images;
+  std::set<image> images;
   for (const json& item : list.array()) {
     const parsed_images parsed = parse_images(item.string());
     if (!parsed) {
       throw util::error(util::in_quotes(item.string()) + " in " + util::in_quotes(list.name()) +
                         " is not a GPU architecture");
     }
-    images.insert(images.end(), parsed.images.begin(), parsed.images.end());
+    images.insert(parsed.images.begin(), parsed.images.end());
   }
-  return images;
+  return {images.begin(), images.end()};
 }
 
 // A kernel may also list headers and host sources, which give no module.
@@ -52,12 +71,16 @@ bool has_lto_in(const json& link, const std::string& configuration) {
                      [&](const json& name) { return name.string() == configuration; });
 }
 
-void take_compiled_images(std::map<std::string, planned_source>& sources, const json& compiled) {
+void take_compiled_images(std::map<std::string, planned_source>& sources, const json& compiled,
+                          allowance& room) {
   for (const json& group : compiled.array()) {
+    const std::vector<image> images = images_in(group["images"]);
+    const std::vector<image> stands_for = images_in(group["stands_for"]);
     for (const json& path : group["sources"].array()) {
       if (const auto file = sources.find(path.string()); file != sources.end()) {
-        file->second.images = images_in(group["images"]);
-        file->second.stands_for = images_in(group["stands_for"]);
+        room.spend(images.size() + stands_for.size());
+        file->second.images = images;
+        file->second.stands_for = stands_for;
       }
     }
   }
@@ -65,13 +88,14 @@ void take_compiled_images(std::map<std::string, planned_source>& sources, const 
 
 std::string part_name(const std::string& kernel) { return "kernel " + util::in_quotes(kernel); }
 
-// `with_module` receives the paths of those that give one.
+// `with_module` receives the paths of the sources that give a module.
 std::vector<planned_source> sources_of(const json& target, const std::string& configuration,
-                                       std::set<std::string>& with_module) {
+                                       std::set<std::string>& with_module, allowance& room) {
   std::map<std::string, planned_source> sources;
   const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
     const std::vector<image> images = images_in(part["images"]);
     for (const json& path : part["sources"].array()) {
+      room.spend(images.size());
       planned_source& file = sources[path.string()];
       file.images.insert(file.images.end(), images.begin(), images.end());
       file.parts.push_back(name);
@@ -87,7 +111,7 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
     }
   }
   if (const json* compiled = target.find("compiled")) {
-    take_compiled_images(sources, *compiled);
+    take_compiled_images(sources, *compiled, room);
   }
   if (const json* link = target.find("device_link"); link && has_lto_in(*link, configuration)) {
     for (const json& path : (*link)["lto_sources"].array()) {
@@ -167,7 +191,7 @@ std::vector<std::vector<image>> jobs_of(const json& target) {
   return jobs;
 }
 
-std::map<std::string, std::vector<image>> images_ahead(const json& target) {
+std::map<std::string, std::vector<image>> images_ahead(const json& target, allowance& room) {
   std::map<std::string, const json*> by_name;
   for (const json& kernel : target["kernels"].array()) {
     by_name[kernel["name"].string()] = &kernel;
@@ -180,9 +204,11 @@ std::map<std::string, std::vector<image>> images_ahead(const json& target) {
       const json* names = open.back()->find("fallback_for");
       open.pop_back();
       for (std::size_t at = 0; names != nullptr && at < names->array().size(); ++at) {
+        room.spend(0);
         const auto other = by_name.find(names->array()[at].string());
         if (other != by_name.end() && seen.insert(other->second).second) {
           const std::vector<image> own = images_in((*other->second)["images"]);
+          room.spend((*other->second)["images"].array().size() + own.size());
           images.insert(own.begin(), own.end());
           open.push_back(other->second);
         }
@@ -193,17 +219,35 @@ std::map<std::string, std::vector<image>> images_ahead(const json& target) {
   return ahead;
 }
 
-planned_target read_target(const json& target, const std::string& configuration) {
+std::vector<left_out_kernel> left_out_kernels(const json& target) {
+  std::vector<left_out_kernel> all;
+  for (const json& kernel : target["kernels"].array()) {
+    if (!kernel["built"].boolean()) {
+      const json* macro = kernel.find("macro");
+      all.push_back({kernel["name"].string(), macro != nullptr ? macro->string() : "", {}});
+      for (const json& path : kernel["sources"].array()) {
+        all.back().sources.push_back(path.string());
+      }
+    }
+  }
+  return all;
+}
+
+planned_target read_target(const json& target, const std::string& configuration, allowance& room) {
   const json& request = target["request"];
   std::set<std::string> with_module;
   planned_target planned{target["name"].string(),
                          images_in(request["entries"]),
                          named_gpus(images_in(request["gpus"])),
                          named_gpus(images_in(request["reached"])),
-                         sources_of(target, configuration, with_module),
+                         sources_of(target, configuration, with_module, room),
                          {},
                          jobs_of(target),
-                         images_ahead(target)};
+                         images_ahead(target, room),
+                         left_out_kernels(target)};
+  if (const json* link = target.find("device_link"); link && !(*link)["images"].is_null()) {
+    planned.link_images = images_in((*link)["images"]);
+  }
   std::map<std::vector<image>, std::vector<const planned_source*>> by_images;
   for (const planned_source& source : planned.sources) {
     if (with_module.count(source.path) > 0) {
@@ -242,14 +286,15 @@ std::vector<planned_target> read_plan(std::string_view text, const std::string& 
   if (text.size() > largest_plan) {
     throw util::error("larger than the limit of " + util::byte_size(largest_plan) + " for a plan");
   }
-  const json plan = json::parse(text);
+  const json plan = json::parse(text, most_values);
+  allowance room;
   std::vector<planned_target> targets;
   try {
     if (plan["version"].number() != "1") {
       throw util::error("it has version " + plan["version"].number() + ", and smfit reads 1");
     }
     for (const json& target : plan["targets"].array()) {
-      targets.push_back(read_target(target, configuration));
+      targets.push_back(read_target(target, configuration, room));
     }
   } catch (const util::error& problem) {
     throw util::error(std::string("not a plan that smfit can read: ") + problem.what());
@@ -264,6 +309,28 @@ std::vector<planned_target> read_plan_file(const std::string& path,
   } catch (const util::error& problem) {
     throw util::error(path + ": " + problem.what());
   }
+}
+
+std::vector<planned_target> read_targets(const std::string& path,
+                                         const std::vector<std::string>& names) {
+  std::vector<planned_target> plan = read_plan_file(path);
+  std::vector<std::string> all_names(plan.size());
+  std::transform(plan.begin(), plan.end(), all_names.begin(),
+                 [](const auto& each) { return each.name; });
+  if (plan.empty()) {
+    throw util::error(path + ": the plan has no target");
+  }
+  for (const std::string& name : names) {
+    if (find_target(plan, name) == nullptr) {
+      throw util::error(path + ": the plan has no target " + util::in_quotes(name) + ". It has " +
+                        util::join(all_names, ", ") + ".");
+    }
+  }
+  const auto is_unnamed = [&names](const planned_target& target) {
+    return !names.empty() && std::count(names.begin(), names.end(), target.name) == 0;
+  };
+  plan.erase(std::remove_if(plan.begin(), plan.end(), is_unnamed), plan.end());
+  return plan;
 }
 
 const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name) {

@@ -14,10 +14,10 @@ namespace smfit::plan_file {
 // A file in several kernels is compiled once, with the images of all.
 struct planned_source {
   std::string path;
-  // As the plan has them, and as a built file shows them. Both are sorted.
+  // These are its images as the plan has them, and as a built file shows them. Both are sorted.
   std::vector<image> images;
   std::vector<image> stored;
-  // Those whose programs it has. They differ from `images` where MEASURED has merged passes.
+  // It has the programs of these images, which are `images` unless passes were merged.
   std::vector<image> stands_for;
   // Each is 'kernel "name"' or "the sources outside its kernels".
   std::vector<std::string> parts;
@@ -29,35 +29,46 @@ struct planned_source {
 
 // The modules of a target that have the same images. A file cannot tell them apart.
 struct planned_modules {
-  // As a built file shows them, and sorted.
+  // These are their images as a built file shows them, sorted.
   std::vector<image> images;
-  // As the plan has them. For LTO, the cubins are those that the device link is to make.
+  // These are their images as the plan has them. For LTO, the device link is to make the cubins.
   std::vector<image> intended;
   std::size_t count = 0;
-  // Those of all their sources.
+  // These are the parts of all their sources.
   std::vector<std::string> parts;
-  // With this many missing, a whole part may be.
+  // With this many modules missing, a whole part may be missing.
   std::size_t smallest_part = 0;
 
   // `others` are in the same form. Tile code has only the images from 8.0 up.
   bool has_images(const std::vector<image>& others, bool of_tile_code) const;
 };
 
+// A kernel that the plan does not build.
+struct left_out_kernel {
+  std::string name;
+  // The generated header defines this macro as 0.
+  std::string macro;
+  std::vector<std::string> sources;
+};
+
 struct planned_target {
   std::string name;
-  // Those of the request.
+  // These are the entries of the request.
   std::vector<image> entries;
-  // By present number.
+  // The GPUs have their present numbers.
   std::vector<capability> requested;
   std::vector<capability> reached;
-  // With those that may be no CUDA sources at all, such as a kernel's headers.
+  // Some of these may be no CUDA sources at all, such as a kernel's headers.
   std::vector<planned_source> sources;
   std::vector<planned_modules> modules;
-  // The images of each set of kernels that stand in for one another, and those of the other
-  // sources.
+  // A job is a set of kernels that are fallbacks for one another, or else the other sources. These
+  // are the images of each job.
   std::vector<std::vector<image>> jobs;
-  // For each kernel, by its name as a part: the images of those that it is a fallback for.
+  // A kernel's name as a part leads to the images of the kernels that it is a fallback for.
   std::map<std::string, std::vector<image>> ahead;
+  std::vector<left_out_kernel> left_out = {};
+  // The images of the target's device link are empty if it has none.
+  std::vector<image> link_images = {};
 
   // Whether the GPU is requested or reached.
   bool is_for(capability gpu) const;
@@ -69,10 +80,14 @@ std::vector<planned_target> read_plan(std::string_view text, const std::string& 
 std::vector<planned_target> read_plan_file(const std::string& path,
                                            const std::string& configuration = "");
 
-// Null if the plan has none of that name.
+// Gives the targets of those names, or all if there are no names. Throws util::error.
+std::vector<planned_target> read_targets(const std::string& path,
+                                         const std::vector<std::string>& names);
+
+// The result is null if the plan has none of that name.
 const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name);
 
-// The images of a module, in the form of planned_modules::images.
+// Gives the images of a module in the form of planned_modules::images.
 std::vector<image> matching_form(std::vector<image> images);
 
 }  // namespace smfit::plan_file

@@ -10,7 +10,7 @@
 #include "formats/binary/elf.hpp"
 #include "smfit/arch.hpp"
 
-namespace smfit::check {
+namespace smfit::binary {
 
 struct kernel_size {
   // Unpacked, in all cubins together, and in the one where it is largest.
@@ -24,7 +24,7 @@ struct kernel_size {
 class kernel_sizes {
  public:
   // Throws binary::unreadable.
-  void add(const binary::elf_file& cubin, architecture arch);
+  void add(const elf_file& cubin, architecture arch);
 
   // By mangled name, without the id of the module.
   const std::unordered_map<std::string, kernel_size>& by_name() const { return by_name_; }
@@ -34,4 +34,4 @@ class kernel_sizes {
   std::unordered_set<std::size_t> seen_;
 };
 
-}  // namespace smfit::check
+}  // namespace smfit::binary

@@ -1,0 +1,33 @@
+#include "check/verify/verify.hpp"
+
+#include <algorithm>
+
+#include "check/verify/link.hpp"
+
+namespace smfit::verify {
+
+results check_link(const request& asked) {
+  const auto plan = plan_file::read_plan_file(asked.plan_path, asked.configuration);
+  const plan_file::planned_target* target = plan_file::find_target(plan, asked.target);
+  if (target == nullptr) {
+    throw util::error("the plan has no such target");
+  }
+  const binary::unpacker images(asked.cuobjdump);
+  link linked(asked.listing_path, plan, *target, images);
+  findings all;
+  find_lost_code(linked, all);
+  const auto is_warning = [](const auto& entry) { return entry.first == blame::warning; };
+  if (linked.has_lost_fatbins() && std::all_of(all.begin(), all.end(), is_warning)) {
+    throw util::error(binary::lost_fatbin);
+  }
+  find_shared_launchers(linked, all);
+  find_calls_of_left_out_kernels(linked, all);
+  results outcome;
+  for (const auto& [whose, finding] : all) {
+    const bool fails = whose >= (asked.is_unasked ? blame::own_images : blame::dependency);
+    (fails ? outcome.failures : outcome.warnings).push_back(finding);
+  }
+  return outcome;
+}
+
+}  // namespace smfit::verify
