@@ -119,8 +119,60 @@ def test_names_match_across_the_namespaces_of_cub(shop):
     new = text.format(wrapper="inline namespace smfit_0a1b2c3d {", version="300001_SM_800", end="}")
     before = shop.compile("cub_old", "8.0", source=old)
     assert changes(before, shop.compile("cub_new", "8.0", source=new)) == (0, {})
-    other = shop.compile("cub_other", "8.0", source=new.replace("int>", "float>"))
-    assert changes(before, other)[0] == 1
+    assert changed_kernels(before, shop.folder / "cub_new.o") == []
+
+
+def changed_kernels(before, after):
+    (file,) = json.loads(diff("--json", before, after).ok().out)["files"]
+    return file["changed"]
+
+
+def test_instances_that_differ_in_a_reference_stay_apart(shop):
+    text = """namespace thrust { template <class T> struct complex {}; }
+        using C = thrust::complex<float>; using Z = thrust::complex<double>;
+        template <class A, class B, class O> __global__ void mul(A*, B*, O*) {}
+        template __global__ void mul<C, Z, C>(C*, Z*, C*);"""
+    more = "template __global__ void mul<C, Z, Z>(C*, Z*, Z*);"
+    (name,) = changed_kernels(
+        shop.compile("two", "8.0", source=text + more), shop.compile("one", "8.0", source=text)
+    )
+    assert "thrust::complex<double>, thrust::complex<double> >(" in name
+
+
+def test_a_gpus_own_kernel_needs_a_successor(shop):
+    def instance(name, images, argument, parameter):
+        text = f"""template <int N> __global__ void mma({parameter}*) {{}}
+            template __global__ void mma<{argument}>({parameter}*);"""
+        return shop.compile(name, images, source=text)
+
+    general, own = instance("mma80", "8.0 9.0", 80, "int"), instance("mma90", "9.0a", 90, "int")
+    before = shop.shared("mma.so.1", general, own)
+    assert changes(before, general) == (1, {"9.0": ("lost", ["void mma<90>(int*)"])})
+    after = shop.shared("mma.so.2", general, instance("mma91", "9.0a", 91, "float"))
+    assert changed_kernels(before, after) == ["void mma<90>(int*)"]
+    narrowed = shop.shared("mma.so.3", instance("mma81", "9.0", 80, "float"), own)
+    assert changes(before, narrowed) == (1, {"8.0": ("lost", ["void mma<80>(int*)"])})
+
+
+def test_two_files_local_kernels_of_one_name(shop):
+    text = """static __global__ void init() {}
+        __attribute__((used)) static void launch() { init<<<1, 1>>>(); }"""
+    general, own = shop.compile("i1", "8.0 9.0", source=text), shop.compile("i2", "9.0a", source=text)
+    both = shop.shared("init.so", general, own)
+    assert changes(both, general) == (1, {"9.0": ("lost", ["init()"])})
+    assert changes(both, own)[1]["8.0"] == ("lost", ["init()"])
+
+
+def test_strict_sees_an_older_image_behind_a_gain(shop):
+    before, after = shop.folder / "hopper.o", shop.shared("more.so", "plain.o", "narrow.o")
+    diff(before, after).ok()
+    assert diff("--strict", before, after).fails("the source is older, on 9.0").status == 1
+
+
+def test_json_lists_every_kernel(shop):
+    text = "".join(f"__global__ void k{index}() {{}}" for index in range(20))
+    before = shop.shared("many.so", "gemm.o", shop.compile("many", "9.0", source=text))
+    assert len(changes(before, shop.folder / "gemm.o")[1]["9.0"][1]) == 20
 
 
 def test_a_bar_in_a_name_stays_in_its_cell(shop):

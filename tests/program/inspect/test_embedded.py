@@ -64,6 +64,17 @@ def test_one_kernel_for_each_gpu_is_one_module(shop):
     assert verdicts(report(library), "8.0 9.0") == "cubin cubin"
 
 
+def test_a_piece_that_makes_a_gpu_jit_is_named(shop, tmp_path):
+    lto = shop.compile("lto", "8.0-lto", "-rdc=true", to="fatbin")
+    library = shop.shared("lto.so", shop.main, shop.embed("lto_data", lto))
+    name = f"the unnamed code at byte {library.read_bytes().index(lto.read_bytes())}"
+    assert verdicts(report(library), "9.0") == "jit"
+    assert name in inspect(library).ok().out
+    rule = inspect("--require=9.0", "--no-jit", library).fails(name).err.splitlines()[-1]
+    (tmp_path / "policy").write_text(f"smfit-policy 2\nrequire 9.0\nno-jit\n{rule}")
+    inspect("--strict", "--policy", tmp_path / "policy", library).ok()
+
+
 def test_what_only_looks_like_code(shop, tmp_path):
     (shop.folder / "header.txt").write_text(".version 8.0\n.target sm_100a\n.address_size 64\n")
     (shop.folder / "magic.bin").write_bytes(shop.fatbin.read_bytes()[:8] + b"\7" * 64)

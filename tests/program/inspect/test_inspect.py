@@ -175,11 +175,14 @@ def test_require(library, options, said):
     assert result.out.startswith(f"{library}: 2 modules\n")
 
 
+@pytest.fixture(scope="module")
+def every_image(shop):
+    return shop.compile("every", "7.5-virtual 8.0 9.0a 10.0a 10.0f 12.0a", to="fatbin")
+
+
 @pytest.mark.parametrize("text", [*spellings.SEPARATED, *dict(spellings.NVCC_FLAGS), "sm_86 120"])
-def test_require_takes_every_numeric_spelling(shop, text):
-    result = inspect("--require", text, shop.folder / "wide.o")
-    # Some ask for a suffix or PTX that the file lacks.
-    assert result.status == 0 or "--require has " in result.err
+def test_require_takes_every_numeric_spelling(every_image, text):
+    inspect("--require", text, every_image).ok()
 
 
 def test_required_ptx_that_is_not_there(shop):

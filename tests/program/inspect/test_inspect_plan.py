@@ -93,6 +93,7 @@ def test_a_plan_as_an_editor_saves_it(built, tmp_path):
         ('{"version": 2, "targets": []}', "it has version 2, and smfit reads 1"),
         ('{"version": 1, "targets": []}', "the plan has no target"),
         ('{"version": 1, "files": []}', '"targets"'),
+        ("[" + "0," * 1000000 + "0]", "more than the limit of 1000000 JSON values"),
         (None, "larger than the limit of 64.0 MiB"),
     ],
     ids=lambda text: str(text)[:30],

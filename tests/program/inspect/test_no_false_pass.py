@@ -96,6 +96,37 @@ def test_a_wrong_checksum(shop, tmp_path):
     assert inspect("--require", "8.0", written(tmp_path / "a.tar.gz", data)).status == 2
 
 
+GUARDED = """
+__global__ void always(int* out) {{ *out = 1; }}
+#if {}
+__global__ void bf16_gemm(int* out) {{ *out = 2; }}
+#endif"""
+
+
+@pytest.mark.parametrize("options", [[], ["-rdc=true"]])
+def test_a_kernel_that_one_cubin_lacks(shop, options):
+    source = GUARDED.format("!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900")
+    objects = [shop.compile("guarded", "8.0 9.0", *options, source=source)]
+    objects += [shop.device_link("link", "8.0 9.0", *objects)] if options else []
+    library = shop.shared("guarded.so", "-s", *objects)
+    inspect("--require", "9.0", library).ok()
+    inspect("--require", "8.0", library).fails("bf16_gemm(int*): the module's image for that GPU")
+
+
+def test_a_kernel_that_the_host_does_not_register_is_no_gap(shop):
+    source = GUARDED.format("__CUDA_ARCH__ >= 900")
+    inspect("--require", "8.0", shop.compile("unseen", "8.0 9.0", source=source)).ok()
+
+
+@needs_libraries
+def test_a_compressed_image_that_is_partly_zeros(shop, tmp_path):
+    data = shop.compile("packed", "8.0 9.0", "-Xfatbin=-compress-all").read_bytes()
+    for _, payload in fatbin.payloads(data):
+        damaged = data.replace(payload, payload[:200] + bytes(200) + payload[400:])
+        path = written(tmp_path / "packed.o", damaged)
+        assert inspect("--require", "8.0", path).fails("damaged").status == 2
+
+
 def test_a_tegra_part_with_a_module_that_has_nothing(shop):
     assert verdicts(report(shop.library), "8.7") == "partial"
 

@@ -18,6 +18,7 @@ def shop(tmp_path_factory):
     shop = Workshop(tmp_path_factory.mktemp("policy"))
     shop.gemm, shop.hopper = shop.compile("gemm", "8.0 9.0"), shop.compile("hopper", "9.0a")
     shop.narrow = shop.compile("narrow", "9.0a", source=kernel_source("gemm"))
+    shop.ptx = shop.compile("portable", "8.0-virtual")
     shop.old = shop.compile("old", "8.0")
     shop.cubins = {
         f"cache/{gpu}/{name}.cubin": shop.compile(name, gpu, to="cubin").read_bytes()
@@ -60,7 +61,7 @@ def test_so_does_the_one_that_inspect_writes(shop, tmp_path):
     wheel, path = pack(tmp_path / "a.whl", shop.good), tmp_path / "first"
     inspect("--require", "A100 H100", "--write-policy", path, wheel).ok()
     text = path.read_text()
-    assert "gap 8.0 in pkg/_C.* kernels ops::hopper*\n" in text
+    assert "gap 8.0 in pkg/_C.* kernel ops::hopper\n" in text
     assert "any cache/*.cubin for-each-kernel\n" in text
     assert len(text.splitlines()) <= 15
     check(tmp_path, shop.good, text, "--strict").ok()
@@ -115,7 +116,7 @@ def test_as_an_editor_on_windows_saves_it(shop, tmp_path):
     [
         ("", "the policy is empty"),
         ("require 8.0", "policy:1: a policy starts with"),
-        ("smfit-policy 2", 'reads version 1, and not "2"'),
+        ("smfit-policy 3", 'reads versions 1 and 2, and not "3"'),
         ("smfit-policy 1\ngaps 8.0 in a", 'policy:2: "gaps" is no rule'),
         ("smfit-policy 1\ngap 8.0 a.so", "write `in <files>`"),
         ("smfit-policy 1\ngap 8.o in a.so", '"8.o"'),
@@ -124,9 +125,16 @@ def test_as_an_editor_on_windows_saves_it(shop, tmp_path):
         ("smfit-policy 1\ncode my lib.so", "goes in quotes"),
         ('smfit-policy 1\ncode "a.so', "a quote is not closed"),
         ("smfit-policy 1\ncode a.so", "needs --require"),
-        ("smfit-policy 1\n" + "#" * 70000, "at most 64.0 KiB"),
+        ("smfit-policy 1" + "\n" * 600000, "at most 64.0 MiB and 500000 lines"),
+        ("smfit-policy 1\ngap 8.0 in a kernels gemm(int *)", '"gemm(int" is no pattern'),
+        ("smfit-policy 1\ngap 8.0 in a kernels * at most 1", '"*" is no pattern'),
+        ("smfit-policy 1\ngap 8.0 in a kernels gemm at most 1", '"1" is no pattern'),
+        ("smfit-policy 1\ngap 8.0 in a kernels gemm, relu", '"gemm," is no pattern'),
+        ("smfit-policy 2\ngap 8.0 in a kernel gemm relu", '"relu" is one word too many'),
+        ("smfit-policy 2\ngone 8.0 in a", "write `gone in <files>`"),
+        ("smfit-policy 2\ndriver new", "is not a driver"),
     ],
-    ids=range(12),
+    ids=range(19),
 )
 def test_a_bad_policy(shop, tmp_path, text, said):
     assert check(tmp_path, {"a.so": shop.gemm.read_bytes()}, text).fails(said).status == 2
@@ -138,7 +146,7 @@ def test_failures_are_grouped_and_suggest_a_rule_that_works(shop, tmp_path):
     result = inspect("--require", "8.0", pack(tmp_path / "a.whl", members))
     result.fails("k/sm90_*.cubin: 8.0 is required, and has no code (in 40 files")
     assert len((result.out + result.err).splitlines()) < 15
-    rules = [line for line in result.err.splitlines() if line.strip().startswith("gap ")]
+    rules = [line for line in result.err.splitlines() if not line.startswith("smfit: ")]
     check(tmp_path, members, "\n".join(["smfit-policy 1", "require 8.0", *rules])).ok()
 
 
@@ -149,10 +157,79 @@ def test_diff_accepts_the_losses_that_it_names(shop, tmp_path):
         ("gap all in before.so kernels ops::gemm*", 1),
         ("gap 8.0 in before.so kernels ops::hopper*", 1),
         ("gap 9.0 in before.so at-most 5", 1),
+        ("gone in before.so kernel ops::hopper", 0),
+        ("gone in before.so kernel ops::gemm", 1),
     ]:
         (tmp_path / "policy").write_text(f"smfit-policy 1\n{rule}\ngap 9.0 in gone.so")
         result = diff("--policy", tmp_path / "policy", before, after)
         assert (result.status, "policy:3: the rule matches nothing" in result.err) == (status, True)
+
+
+def test_a_kernel_that_is_gone_has_a_rule_that_does_not_weaken_inspect(shop, tmp_path):
+    before, after = shop.shared("lib.so.1", shop.gemm, shop.old), shop.shared("lib.so.2", shop.old)
+    rule = diff(before, after).err.splitlines()[-1].strip()
+    assert rule == "gone in lib.* kernel ops::gemm"
+    (tmp_path / "policy").write_text(f"smfit-policy 2\nrequire 8.0\n{rule}")
+    diff("--policy", tmp_path / "policy", before, after).ok()
+    inspect("--strict", "--policy", tmp_path / "policy", after).ok()
+    narrowed = shop.shared("lib.so.3", shop.narrow, shop.old)
+    assert diff("--policy", tmp_path / "policy", before, narrowed).status == 1
+    assert inspect("--policy", tmp_path / "policy", narrowed).status == 1
+
+
+def test_each_pattern_is_judged_alone_and_a_bare_name_matches(shop, tmp_path):
+    rules = "smfit-policy 1\nrequire 8.0\ngap 8.0 in a.so kernels ops::hopper hoper*"
+    members = {"a.so": shop.good["pkg/_C.cpython-312.so"]}
+    check(tmp_path, members, rules).warns('the rule matches nothing with "hoper*"')
+
+
+@pytest.mark.parametrize("gpus", ["9.0+", "9.0 and later", "H100 or newer", "12.0 9.0+", "9.0+PTX"])
+def test_a_gpu_and_all_later_ones(shop, tmp_path, gpus):
+    rules = f"smfit-policy 2\nonly {gpus} in a.so kernels ops::hopper"
+    members = {"a.so": shop.shared("ptx.so", shop.ptx, shop.hopper).read_bytes()}
+    check(tmp_path, members, rules, "--strict", "--require", "A100 H100").ok()
+    check(tmp_path, members, rules, "--require", "B200").fails("10.0 is required")
+
+
+def test_no_jit_and_the_driver_are_written(shop, tmp_path):
+    path = tmp_path / "policy"
+    library = shop.shared("libjit.so", shop.gemm, shop.ptx)
+    options = ["--require", "H100", "--no-jit", "--driver", "580"]
+    inspect(*options, library).fails("in 1 of 2 modules, such as that of void ops::portable<int>")
+    inspect(*options, "--write-policy", path, library).ok()
+    assert path.read_text() == (ROOT / "tests/cases/policy-version-2.txt").read_text()
+    more = shop.compile("more", "8.0-virtual")
+    inspect("--policy", path, shop.shared("libjit.so", shop.gemm, shop.ptx, more)).fails("ops::more")
+    path.write_text(path.read_text().replace("580", "550"))
+    inspect("--policy", path, shop.shared("libjit.so", shop.gemm)).fails("needs driver 580")
+
+
+def test_an_update_renews_the_written_rules_and_keeps_a_persons(shop, tmp_path):
+    path = tmp_path / "policy"
+    kept = "require 8.0\n# For Hopper.\nonly 9.0 in a.so kernels ops::hop*\ngone in a.so kernel x\n"
+    path.write_text(f"smfit-policy 1\n{kept}gap 8.0 in a.so kernels ops*\n")
+    library = shop.shared("a.so", shop.old, shop.hopper, shop.narrow)
+    assert inspect("--update-policy", path, library).ok().out.splitlines()[1:] == [
+        *("- smfit-policy 1", "- gap 8.0 in a.so kernels ops*", "+ smfit-policy 2"),
+        *("+ code a.*", "+ gap 8.0 in a.* kernel ops::gemm"),
+    ]
+    text = path.read_text()
+    assert kept in text
+    assert "needs no change" in inspect("--update-policy", path, library).ok().out
+    inspect("--update-policy", path, "--require=7.5", library).fails("no policy is written")
+    assert path.read_text() == text
+
+
+def test_diff_compares_a_bundled_library_that_is_the_projects_own(shop, tmp_path):
+    def wheel(name, *objects):
+        members = {f"pkg.libs/libown-{name * 8}.so": shop.shared("x.so", *objects).read_bytes()}
+        return pack(tmp_path / f"{name}.whl", members | {"pkg/_C.so": shop.old.read_bytes()})
+
+    good, gone = wheel("1", shop.gemm, shop.hopper), wheel("2", shop.gemm)
+    (tmp_path / "policy").write_text("smfit-policy 1\ncode libown-*")
+    diff(good, gone).ok()
+    assert diff("--policy", tmp_path / "policy", good, gone).status == 1
+    assert diff(wheel("3", shop.gemm, shop.old), wheel("4", shop.narrow, shop.old)).status == 1
 
 
 def test_a_failure_names_a_real_kernel_before_the_empty_one_of_cub(shop, tmp_path):
@@ -166,6 +243,6 @@ template __global__ void zoo::sort<int>(int*);
     library = shop.shared("with_cub.so", shop.gemm, sort)
     said = inspect("--require", "A100", library).err
     assert "such as that of void zoo::sort<int>" in said
-    assert 'gap 8.0 in with_cub.so kernels "zoo::sort*"' in said
+    assert 'gap 8.0 in with_cub.* kernel zoo::sort\n' in said
     lost = diff("--json", library, shop.shared("without_cub.so", shop.gemm)).out
     assert json.loads(lost)["files"][0]["gpus"][0]["kernels"][0].startswith("void zoo::sort")

@@ -299,3 +299,46 @@ def test_code_for_the_driver_api(project):
     meant = "smfit_kernel(ops old SOURCES old.cu blob.cpp ARCHS 8.0)"
     configure(project, code.format("") + meant).ok()
     project.build()
+
+
+def test_a_device_link_is_held_to_the_plan(project):
+    script = f"""
+        case "$*" in *-dlink*) {replace_in_arguments("90", "80")};; esac
+        exec "$@" """
+    launcher = executable(project.write("launcher", ""), script)
+    code = f"""add_library(ops SHARED a.cu)
+        set_property(TARGET ops PROPERTY RULE_LAUNCH_LINK "'{launcher}'")
+        smfit_target(ops RDC VERIFY)"""
+    configure(project, code).ok()
+    assert "the device link has lost its code for 9.0: it is built for 8.0" in fails(project)
+
+
+CALLER = """#include <smfit/ops.h>
+namespace ops { void launch(int*); template <int N> void tiled(int*); }
+extern "C" void from_python();
+void run(int* out) {
+  from_python();
+#if %s
+  ops::launch(out);
+  ops::tiled<8>(out);
+#endif
+}"""
+LEFT_OUT = """extern "C" void from_python();
+namespace ops {
+// from_python() {}
+void launch(int*) { if (true) { from_python(); } }
+template <int N> void tiled(int*);
+template void tiled<8>(int*);
+}"""
+
+
+def test_a_call_into_a_kernel_that_is_left_out(project):
+    project.write("hopper.cu", LEFT_OUT)
+    project.write("caller.cpp", CALLER % "1")
+    code = f"add_library(ops MODULE a.cu caller.cpp)\nsmfit_target(ops VERIFY)\n{HOPPER}"
+    configure(project, code, gpus="8.0").ok()
+    finding = fails(project)
+    assert 'calls void ops::tiled<8>(int*), ops::launch(int*), which kernel "hopper"' in finding
+    assert "guard the call with #if SMFIT_OPS_HAS_HOPPER." in finding
+    project.write("caller.cpp", CALLER % "SMFIT_OPS_HAS_HOPPER")
+    passes(project)

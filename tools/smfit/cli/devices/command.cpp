@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "machine/survey.hpp"
+#include "cli/diagnostics.hpp"
+#include "machine/gpus.hpp"
 #include "smfit/topology.hpp"
 #include "util/json.hpp"
 #include "util/options.hpp"
@@ -184,8 +185,8 @@ int devices(const std::vector<std::string>& arguments) {
   if (!given.operands().empty()) {
     throw usage_error("devices takes no argument, but got " + in_quotes(given.operands()[0]) + ".");
   }
-  const topology machine = machine::survey();
-  const bool failed = machine::report(machine.diagnostics);
+  const topology machine = machine::discover_machine();
+  const bool failed = print_diagnostics(machine.diagnostics);
   print(given.has("--json") ? as_json(machine) : as_tables(machine));
   return failed ? exit_bad_input : exit_ok;
 }

@@ -1,4 +1,4 @@
-#include "machine/survey.hpp"
+#include "machine/gpus.hpp"
 
 #include <algorithm>
 #include <new>
@@ -6,7 +6,6 @@
 #include "os/process.hpp"
 #include "smfit/detail/machine/driver.hpp"
 #include "smfit/topology.hpp"
-#include "util/text.hpp"
 
 namespace smfit::machine {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 using detail::machine::cuda_attribute;
 using detail::machine::uuid_digits;
 
-// Written by the child, in memory that it shares with its parent.
+// The child writes its reply into memory that it shares with its parent.
 struct driver_reply {
   static constexpr int most_gpus = 256;
   struct entry {
@@ -81,7 +80,7 @@ void name_as_nvml_does(gpu& device, const std::vector<gpu>& known) {
 
 }  // namespace
 
-topology survey() { return discover(); }
+topology discover_machine() { return discover(); }
 
 std::optional<std::vector<gpu>> gpus_by_driver(topology& machine, bool with_decompression) {
   const driver_reply reply = ask_driver_in_child(with_decompression);
@@ -105,18 +104,6 @@ std::optional<std::vector<gpu>> gpus_by_driver(topology& machine, bool with_deco
   }
   detail::machine::sysfs_reader(machine.diagnostics).read(shown);
   return shown.installed_gpus;
-}
-
-bool report(const std::vector<diagnostic>& diagnostics) {
-  bool failed = false;
-  for (auto entry = diagnostics.begin(); entry != diagnostics.end(); ++entry) {
-    const auto same = [&entry](const diagnostic& other) { return other.message == entry->message; };
-    if (std::none_of(diagnostics.begin(), entry, same)) {
-      util::print_error((entry->severity == severity::error ? "" : "warning: ") + entry->message);
-    }
-    failed = failed || entry->severity == severity::error;
-  }
-  return failed;
 }
 
 std::string cpu_ranges(const std::vector<int>& cpus) {
