@@ -157,7 +157,10 @@ def test_a_gpus_own_kernel_needs_a_successor(shop):
 def test_two_files_local_kernels_of_one_name(shop):
     text = """static __global__ void init() {}
         __attribute__((used)) static void launch() { init<<<1, 1>>>(); }"""
-    general, own = shop.compile("i1", "8.0 9.0", source=text), shop.compile("i2", "9.0a", source=text)
+    general, own = (
+        shop.compile("i1", "8.0 9.0", source=text),
+        shop.compile("i2", "9.0a", source=text),
+    )
     both = shop.shared("init.so", general, own)
     assert changes(both, general) == (1, {"9.0": ("lost", ["init()"])})
     assert changes(both, own)[1]["8.0"] == ("lost", ["init()"])

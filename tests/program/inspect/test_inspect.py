@@ -177,12 +177,13 @@ def test_require(library, options, said):
 
 @pytest.fixture(scope="module")
 def every_image(shop):
-    return shop.compile("every", "7.5-virtual 8.0 9.0a 10.0a 10.0f 12.0a", to="fatbin")
+    return shop.compile("every", "7.5-virtual 9.0a-virtual 9.0a", to="fatbin")
 
 
 @pytest.mark.parametrize("text", [*spellings.SEPARATED, *dict(spellings.NVCC_FLAGS), "sm_86 120"])
 def test_require_takes_every_numeric_spelling(every_image, text):
-    inspect("--require", text, every_image).ok()
+    result = inspect("--require", text, every_image)
+    assert result.status == 0, result.err
 
 
 def test_required_ptx_that_is_not_there(shop):

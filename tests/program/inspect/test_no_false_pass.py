@@ -114,8 +114,8 @@ def test_a_kernel_that_one_cubin_lacks(shop, options):
 
 
 def test_a_kernel_that_the_host_does_not_register_is_no_gap(shop):
-    source = GUARDED.format("__CUDA_ARCH__ >= 900")
-    inspect("--require", "8.0", shop.compile("unseen", "8.0 9.0", source=source)).ok()
+    source = GUARDED.format("defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 900")
+    inspect("--require", "9.0", shop.compile("unseen", "8.0 9.0", source=source)).ok()
 
 
 @needs_libraries

@@ -199,7 +199,9 @@ def test_no_jit_and_the_driver_are_written(shop, tmp_path):
     inspect(*options, "--write-policy", path, library).ok()
     assert path.read_text() == (ROOT / "tests/cases/policy-version-2.txt").read_text()
     more = shop.compile("more", "8.0-virtual")
-    inspect("--policy", path, shop.shared("libjit.so", shop.gemm, shop.ptx, more)).fails("ops::more")
+    inspect("--policy", path, shop.shared("libjit.so", shop.gemm, shop.ptx, more)).fails(
+        "ops::more"
+    )
     path.write_text(path.read_text().replace("580", "550"))
     inspect("--policy", path, shop.shared("libjit.so", shop.gemm)).fails("needs driver 580")
 
@@ -243,6 +245,6 @@ template __global__ void zoo::sort<int>(int*);
     library = shop.shared("with_cub.so", shop.gemm, sort)
     said = inspect("--require", "A100", library).err
     assert "such as that of void zoo::sort<int>" in said
-    assert 'gap 8.0 in with_cub.* kernel zoo::sort\n' in said
+    assert "gap 8.0 in with_cub.* kernel zoo::sort\n" in said
     lost = diff("--json", library, shop.shared("without_cub.so", shop.gemm)).out
     assert json.loads(lost)["files"][0]["gpus"][0]["kernels"][0].startswith("void zoo::sort")

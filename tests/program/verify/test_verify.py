@@ -313,7 +313,7 @@ def test_a_device_link_is_held_to_the_plan(project):
     assert "the device link has lost its code for 9.0: it is built for 8.0" in fails(project)
 
 
-CALLER = """#include <smfit/ops.h>
+CALLER = """#include "ops.smfit.h"
 namespace ops { void launch(int*); template <int N> void tiled(int*); }
 extern "C" void from_python();
 void run(int* out) {
@@ -342,3 +342,14 @@ def test_a_call_into_a_kernel_that_is_left_out(project):
     assert "guard the call with #if SMFIT_OPS_HAS_HOPPER." in finding
     project.write("caller.cpp", CALLER % "SMFIT_OPS_HAS_HOPPER")
     passes(project)
+
+
+def test_unasked_it_stops_only_for_smfits_own_images(project):
+    code = f"""plain(dep STATIC 80-real dep.cu)
+        add_library(ops SHARED user.cu)
+        target_link_libraries(ops PRIVATE dep)\n{HOPPER}"""
+    configure(project, code, SMFIT_AUTO_VERIFY="ON").ok()
+    assert "dep.cu.o (in dep) has no code for 9.0" in warns(project)
+    missing = project.source / "missing"
+    result = run(program(), "verify", "--unasked", "--target=a", "--plan", missing, "--inputs=b")
+    assert (result.status, "could not check" in result.err) == (0, True)

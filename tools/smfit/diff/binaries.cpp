@@ -148,18 +148,21 @@ class comparison {
     }
   }
 
-  fate fate_in_place(const binary::kernel_names& names, const tally& was, const tally& is,
+  fate fate_in_place(const kernel_copy& old, const tally& was, const tally& is,
                      capability gpu) const {
+    const binary::kernel_names& names = old.names;
     const bool has_moved = package_[1].same_kernel(names).on(gpu).with_code >=
                            package_[0].same_kernel(names).on(gpu).with_code;
     if (is_loss(was, is) && is.lacking() > was.lacking()) {
       return {fate::kind::stays_without_code};
     }
-    // Two files' local kernels may have one name, while the copies of a template are one kernel.
+    // Two files' local kernels may have one name, and so may specializations for the driver API.
+    // The copies of a template are one kernel.
     const bool lacks_a_local_kernel =
-        names.bare == names.instance && is.with_code < was.with_code && !has_moved;
+        (names.bare == names.instance || old.place.set->is_embedded) &&
+        is.with_code < was.with_code && !has_moved;
     if ((is_loss(was, is) && !has_moved) ||
-        (lacks_a_local_kernel && was.specialized_with_code > 0 && is.specialized_with_code == 0)) {
+        (lacks_a_local_kernel && is.specialized_with_code < was.specialized_with_code)) {
       return {fate::kind::gone};
     }
     return {lacks_a_local_kernel ? fate::kind::changed : fate::kind::kept, was.worst, is.worst};
@@ -176,7 +179,7 @@ class comparison {
     if (is_pooled || has_moved) {
       const tally all_was = all_before.on(gpu);
       const tally all_is = all_after.on(gpu);
-      if (is_loss(all_was, all_is) || all_is.shortage > all_was.shortage) {
+      if (is_loss(all_was, all_is) || (all_is.without_code > 0 && all_is.lead < all_was.lead)) {
         return {has_moved ? fate::kind::stays_without_code : fate::kind::gone};
       }
       return {has_moved ? fate::kind::kept : fate::kind::changed, all_was.worst, all_is.worst};
@@ -229,8 +232,7 @@ class comparison {
     kernel_change& change = changes_.try_emplace(kind, kernel_change{kind}).first->second;
     ++change.count;
     if (!copy.place.kernel->symbol.empty()) {
-      auto [label, is_new] = labels_.try_emplace(&copy);
-      change.kernels.push_back(is_new ? label->second = copy.place.label() : label->second);
+      change.kernels.push_back(copy.label);
     }
     if (kind == change_kind::other_image && (!change.from || change.from < images.before)) {
       change.from = images.before;
@@ -282,7 +284,7 @@ class comparison {
       if (!was.may_run()) {
         continue;
       }
-      const fate became = stays ? fate_in_place(old.names, was, new_copies.on(gpu), gpu)
+      const fate became = stays ? fate_in_place(old, was, new_copies.on(gpu), gpu)
                                 : fate_elsewhere(old, was, pair[1], newcomers, gpu);
       // A dependency may drop kernels of its own, and no caller misses CUB's helper.
       const bool may_go = pair[0].is_dependency || binary::is_helper_kernel(name);
@@ -363,8 +365,7 @@ class comparison {
       }
     }
     for (const kernel_copy* copy : changed) {
-      file.changed.push_back(copy->place.kernel->symbol.empty() ? copy->names.full
-                                                                : copy->place.label());
+      file.changed.push_back(copy->label);
     }
     std::sort(file.changed.begin(), file.changed.end());
     if (pair[0].file != nullptr && pair[1].file != nullptr) {
@@ -406,7 +407,6 @@ class comparison {
   kernel_index package_[2];
   // These kernels have a name that their file did not have before.
   kernel_index arrivals_;
-  std::unordered_map<const kernel_copy*, std::string> labels_;
   // The changes are those of the present GPU, and the rules those of the present file.
   std::map<change_kind, kernel_change> changes_;
   std::set<std::string> gone_rules_;

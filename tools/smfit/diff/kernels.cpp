@@ -13,6 +13,13 @@ const copies& find_copies(const std::unordered_map<std::string_view, copies>& by
   return entry != by_name.end() ? entry->second : none;
 }
 
+// CUB and Thrust move their kernels among their inner namespaces, so only the last name counts.
+std::string_view family_of(const binary::kernel_names& names) {
+  const std::string_view bare = names.bare;
+  const bool is_cccl = detail::starts_with(bare, "cub::") || detail::starts_with(bare, "thrust::");
+  return is_cccl ? bare.substr(bare.rfind("::")) : bare;
+}
+
 }  // namespace
 
 tally copies::on(capability gpu) const {
@@ -20,23 +27,22 @@ tally copies::on(capability gpu) const {
     return entry->second;
   }
   tally sum;
-  std::map<std::vector<image>, std::size_t> alike;
-  std::size_t most = 0;
-  std::size_t most_with_code = 0;
+  std::map<std::vector<image>, std::ptrdiff_t> alike;
+  std::ptrdiff_t most_with_code = 0;
+  std::ptrdiff_t most_without = 0;
   for (const kernel_copy* copy : all_) {
     const check::launch each = copy->on(gpu);
     const bool is_doubtful = each.outcome == check::verdict::not_guaranteed;
     ++(each.loaded ? sum.with_code : is_doubtful ? sum.not_guaranteed : sum.without_code);
-    const std::size_t count = copy->file->is_bare ? ++alike[copy->place.set->images] : 0;
-    most = std::max(most, count);
-    most_with_code = std::max(most_with_code, each.loaded || is_doubtful ? count : 0);
+    std::ptrdiff_t& most = each.loaded || is_doubtful ? most_with_code : most_without;
+    most = std::max(most, copy->file->is_bare ? ++alike[copy->place.set->images] : 0);
     if (each.loaded) {
       sum.specialized_with_code += copy->is_specialized ? 1 : 0;
       sum.best = std::min(sum.best.value_or(*each.loaded), *each.loaded, loads_before);
       sum.worst = std::max(sum.worst.value_or(*each.loaded), *each.loaded, loads_before);
     }
   }
-  sum.shortage = most - most_with_code;
+  sum.lead = most_without > 0 ? most_with_code - most_without : 0;
   // Most kernels have few copies, which are quicker to count again than to remember.
   constexpr std::size_t most_to_count_again = 8;
   return all_.size() > most_to_count_again ? known_[gpu] = sum : sum;
@@ -45,7 +51,7 @@ tally copies::on(capability gpu) const {
 void kernel_index::add(const kernel_copy& copy) {
   by_full_[copy.names.full].add(copy);
   by_instance_[copy.names.instance].add(copy);
-  by_bare_[copy.names.bare].add(copy);
+  by_bare_[family_of(copy.names)].add(copy);
 }
 
 const copies& kernel_index::same_kernel(const binary::kernel_names& names) const {
@@ -57,7 +63,7 @@ const copies& kernel_index::same_instance(const binary::kernel_names& names) con
 }
 
 const copies& kernel_index::same_name(const binary::kernel_names& names) const {
-  return find_copies(by_bare_, names.bare);
+  return find_copies(by_bare_, family_of(names));
 }
 
 std::deque<kernel_copy> copies_in(const check::shipped_file& file) {
@@ -78,6 +84,9 @@ std::deque<kernel_copy> copies_in(const check::shipped_file& file) {
     }
   }
   for (kernel_copy& copy : all) {
+    const std::string& symbol = copy.place.kernel->symbol;
+    copy.label = symbol.empty() ? copy.names.full : copy.place.label();
+    copy.label += detail::starts_with(copy.names.full, "_Z") ? ' ' + symbol : "";
     const std::set<capability>& gpus = gpus_of_name[copy.names.bare];
     copy.is_specialized = std::any_of(gpus.begin(), gpus.end(),
                                       [&copy](capability gpu) { return !copy.on(gpu).loaded; });

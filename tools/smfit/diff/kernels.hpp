@@ -19,6 +19,8 @@ struct kernel_copy {
   const check::shipped_file* file;
   check::kernel_place place;
   binary::kernel_names names;
+  // The label is the demangled name. The symbol follows one that had to be cut short.
+  std::string label = {};
   // A specialized copy serves fewer GPUs than the kernels of its name do between them.
   bool is_specialized = false;
 
@@ -32,8 +34,9 @@ struct tally {
   std::size_t not_guaranteed = 0;
   std::size_t without_code = 0;
   std::size_t specialized_with_code = 0;
-  // In a pool, this many specializations lack the GPU: it has that many fewer than the best served.
-  std::size_t shortage = 0;
+  // In a pool, the GPU has this many more specializations than any image that it cannot run has.
+  // That stays the same when a specialization comes or goes for all GPUs.
+  std::ptrdiff_t lead = 0;
   // These are the images that the best and the worst served copy load.
   std::optional<image> best;
   std::optional<image> worst;

@@ -114,6 +114,15 @@ class applier {
     std::unordered_map<const check::kernel_row*, std::vector<const rule*>> rules_of;
     excused.for_each_row(check::later_gpus, [&](const kernel_place& place, const launch&) {
       rules_of[place.kernel] = finder_.of_kernel(*place.module, place.kernel->symbol);
+      for (const rule* each : rules_of[place.kernel]) {
+        std::vector<excused_file*>& holders = files_of_[each];
+        if (each->what == rule::kind::code && (holders.empty() || holders.back() != &excused)) {
+          holders.push_back(&excused);
+        }
+        if (each->what == rule::kind::code && !each->kernel.empty()) {
+          held_by_file_.insert(place.kernel);
+        }
+      }
     });
     const check::kernel_table& table = excused.file->table;
     for (const capability gpu : gpus_) {
@@ -149,6 +158,9 @@ class applier {
     std::unordered_map<std::string, pooled_copies> copies_of;
     for (const excused_file* excused : files_of_[&pool_rule]) {
       excused->for_each_row(gpu, [&](const kernel_place& place, const launch& each) {
+        if (held_by_file_.count(place.kernel) > 0) {
+          return;
+        }
         pooled_copies& copies = copies_of[binary::names_of_kernel(place.kernel->symbol).full];
         const std::size_t count = ++copies.counts[place.set->images];
         copies.most_with_code = std::max(copies.most_with_code, each.loaded ? count : 0);
@@ -158,7 +170,8 @@ class applier {
       for (const kernel_place& place :
            excused->open_rows(gpu, {verdict::none, verdict::not_guaranteed})) {
         pooled_copies& copies = copies_of[binary::names_of_kernel(place.kernel->symbol).full];
-        if (copies.counts[place.set->images] <= copies.most_with_code) {
+        if (held_by_file_.count(place.kernel) == 0 &&
+            copies.counts[place.set->images] <= copies.most_with_code) {
           excuse(*excused, place, gpu);
         }
       }
@@ -194,11 +207,12 @@ class applier {
     }
     const std::size_t count = files_of_[&each].size();
     if (without_code.empty() && count < each.count.value_or(1)) {
-      failures_.push_back(
-          rules_.about(each, "it asks for " + util::counted(each.count.value_or(1), "file") +
-                                 " with CUDA code, named " + each.files + ", and " +
-                                 (root.empty() ? "the arguments have " : root + " has ") +
-                                 std::to_string(count)));
+      failures_.push_back(rules_.about(
+          each, "it asks for " + util::counted(each.count.value_or(1), "file") + " with " +
+                    (each.kernel.empty() ? "CUDA code" : util::in_quotes(each.kernel)) +
+                    ", named " + each.files + ", and " +
+                    (root.empty() ? "the arguments have " : root + " has ") +
+                    std::to_string(count)));
     }
   }
 
@@ -222,6 +236,8 @@ class applier {
   std::vector<util::finding>& failures_;
   rule_finder finder_;
   std::set<const rule*> used_;
+  // A `code` rule names these kernels with their files, so they are no part of a pool.
+  std::set<const check::kernel_row*> held_by_file_;
   std::set<std::tuple<const check::module_row*, capability, verdict>> helpers_excused_;
   // These three are about the present package or folder.
   std::map<const rule*, std::vector<excused_file*>> files_of_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "check/checks.hpp"
 #include "check/policy/patterns.hpp"
@@ -91,7 +92,9 @@ class row_namer {
     }
   }
 
-  const std::string& full_name(const kernel_place& place) { return names_[place.kernel].full; }
+  const std::string& instance_name(const kernel_place& place) {
+    return names_[place.kernel].instance;
+  }
 
   // The widest name is best, as it still fits when the kernel's parameters change.
   std::optional<std::string> by_name(const kernel_place& place) {
@@ -151,12 +154,17 @@ class lock_writer {
         file_rules_.insert(pool_rule);
       }
     }
-    const check::results pooled = judged();
-    for (const auto& [pattern, files] : file_sets(pooled)) {
-      for (const capability gpu : required_.gpus()) {
-        add_gap_rules(pattern, files, gpu, verdict::not_guaranteed);
-        if (required_.no_jit && gpu != check::later_gpus) {
-          add_gap_rules(pattern, files, gpu, verdict::jit);
+    // Files that are named take their kernels out of their pool, which opens more gaps.
+    for (std::size_t known = SIZE_MAX;
+         std::exchange(known, file_rules_.size()) != file_rules_.size();) {
+      gap_rules_.clear();
+      const check::results pooled = judged();
+      for (const auto& [pattern, files] : file_sets(pooled)) {
+        for (const capability gpu : required_.gpus()) {
+          add_gap_rules(pattern, files, gpu, verdict::not_guaranteed);
+          if (required_.no_jit && gpu != check::later_gpus) {
+            add_gap_rules(pattern, files, gpu, verdict::jit);
+          }
         }
       }
     }
@@ -223,8 +231,8 @@ class lock_writer {
     };
     const bool has_own = std::any_of(sets.begin(), sets.end(), is_own);
     for (const auto& entry : sets) {
-      // A pool may have files that define nothing, and its kernels are held by their names.
-      if ((has_own ? names_every_file && is_own(entry) : true)) {
+      // `code` would fail a pool with a file that defines nothing, so it then names one file.
+      if (!has_own || (names_every_file && is_own(entry))) {
         file_rules_.insert("code " + as_word(entry.second.is_pool && has_empty_file(outcome)
                                                  ? pattern_of(*entry.second.reports.front())
                                                  : entry.first));
@@ -265,12 +273,12 @@ class lock_writer {
           add(pattern, *words);
         } else if (files.is_pool && report->file->modules == 1 &&
                    place.kernel->missing_on.empty()) {
-          add(pattern_of(*report), "");
-          specialized.insert(names.full_name(place));
+          add(pattern_of(*report), kernel_words(names.instance_name(place)));
+          specialized.insert(names.instance_name(place));
         } else if (const auto with_neighbour = names.by_neighbour(place)) {
           add(pattern, *with_neighbour);
         } else {
-          const std::string& name = names.full_name(place);
+          const std::string& name = names.instance_name(place);
           most_alike[name] =
               files.is_pool ? most_alike[name] + 1 : std::max(most_alike[name], ++alike[name]);
         }
@@ -283,8 +291,10 @@ class lock_writer {
     // Where GPUs have different numbers of specializations, only their files tell them apart.
     for (const file_report* report : specialized.empty() ? file_set().reports : files.reports) {
       report->for_each_row(gpu, [&](const kernel_place& place, const launch&) {
-        if (namer && specialized.count(namer->full_name(place)) > 0) {
-          file_rules_.insert("code " + as_word(pattern_of(*report)));
+        if (namer && specialized.count(namer->instance_name(place)) > 0) {
+          const std::string words = kernel_words(namer->instance_name(place));
+          file_rules_.insert("code " + as_word(pattern_of(*report)) +
+                             (detail::starts_with(words, "kernel ") ? ' ' + words : ""));
         }
       });
     }

@@ -98,6 +98,19 @@ class line_reader {
   bool has_comment_ = false;
 };
 
+// The name of a product may have several words, as "RTX 4090" has.
+capability last_gpu_of(const std::vector<std::string>& words) {
+  constexpr std::size_t most_words = 6;
+  std::string name;
+  for (std::size_t taken = 1; taken <= std::min(words.size(), most_words); ++taken) {
+    name.insert(0, words[words.size() - taken] + ' ');
+    if (const std::vector<image> entries = parse_images(name).images; !entries.empty()) {
+      return present_number(entries.back().arch.gpu);
+    }
+  }
+  return present_number(check::read_gpu_list(util::join(words, " ")).back().arch.gpu);
+}
+
 // Takes lists such as "8.0 H100", "later", "9.0+" and "9.0 and later".
 gpu_choice read_gpus(const std::vector<std::string>& typed, bool is_inverted) {
   gpu_choice choice{{}, std::nullopt, is_inverted};
@@ -117,7 +130,7 @@ gpu_choice read_gpus(const std::vector<std::string>& typed, bool is_inverted) {
       add_from(check::later_gpus);
     } else if (says_and_later || has_plus) {
       list.push_back(has_plus ? words[at].substr(0, words[at].size() - 1) : "");
-      add_from(present_number(check::read_gpu_list(util::join(list, " ")).back().arch.gpu));
+      add_from(last_gpu_of(list));
       at += says_and_later ? 1 : 0;
     } else {
       list.push_back(words[at]);
@@ -206,6 +219,8 @@ std::vector<rule> read_rules(line_reader& words) {
   if (words.take("code")) {
     read.what = rule::kind::code;
     read.files = words.take_files();
+    read.is_literal = words.take("kernel");
+    read.kernel = read.is_literal ? without_void(words.take_any("the name of the kernel")) : "";
     read.count = words.take_count("at-least");
   } else if (words.take("any")) {
     read.files = words.take_files();

@@ -1,5 +1,6 @@
 // The difference between two binaries as text, Markdown and JSON.
 #include <algorithm>
+#include <set>
 
 #include "cli/diff/output.hpp"
 #include "util/page.hpp"
@@ -39,10 +40,12 @@ std::string change_cell(const kernel_change& change, const gpu_result& after) {
              : words;
 }
 
+std::string without_symbol(const std::string& label) { return label.substr(0, label.find(" _Z")); }
+
 std::string first_of(const page& out, const std::vector<std::string>& names, std::size_t count) {
   constexpr std::size_t longest_name = 80;
   return names.empty() ? ""
-                       : out.name(names.front(), longest_name) +
+                       : out.name(without_symbol(names.front()), longest_name) +
                              (count > 1 ? " and " + std::to_string(count - 1) + " more" : "");
 }
 
@@ -63,11 +66,14 @@ void add_library(page& out, const library_difference& file) {
   out.add_table(rows);
   if (!file.changed.empty()) {
     constexpr std::size_t most_names = 5;
-    out.add_paragraph(counted(file.changed.size(), "kernel") +
-                      " changed or went, while others of the same name serve the same GPUs" +
-                      (file.changed.size() > most_names ? ", such as:" : ":"));
-    for (std::size_t at = 0; at < std::min(file.changed.size(), most_names); ++at) {
-      out.add_item(out.name(file.changed[at], 400));
+    out.add_paragraph("Kernels that changed, and live on under their names for the same GPUs: " +
+                      std::to_string(file.changed.size()) + ", such as");
+    std::set<std::string> shown;
+    for (std::size_t at = 0; at < file.changed.size() && shown.size() < most_names; ++at) {
+      const std::string label = without_symbol(file.changed[at]);
+      if (shown.insert(label).second) {
+        out.add_item(out.name(label, 400));
+      }
     }
   }
   rows = {{"before", "after", "kernels that grew"}};

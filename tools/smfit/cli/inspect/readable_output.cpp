@@ -74,9 +74,10 @@ std::string group_sentence(const module_group& group) {
   if (lacks.empty()) {
     return {};
   }
-  std::string text = "No " + join(lacks, ", and no ") + " in " +
-                     counted(group.modules.size(), "module") + " with " +
-                     (set.images.empty() ? "no image" : to_string(set.images));
+  std::string text =
+      "No " + join(lacks, ", and no ") + " in " + counted(group.modules.size(), "module") +
+      " with " +
+      (set.images.empty() ? "no image" : to_string(set.is_embedded ? set.asked_for : set.images));
   if (!group.left_out_of_link.empty()) {
     text += " (left out of the device link for " + names_of(group.left_out_of_link) + ')';
   }
