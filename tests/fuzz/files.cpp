@@ -3,49 +3,42 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "check/checks.hpp"
-#include "check/policy/apply.hpp"
+#include "check/policy/lock.hpp"
 #include "cli/inspect/output.hpp"
+#include "cli/size/output.hpp"
 #include "diff/kernels.hpp"
-#include "formats/binary/embedded.hpp"
 #include "formats/binary/launchers.hpp"
-#include "formats/packages/walker.hpp"
-#include "size/weigh.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
   using namespace smfit;
   const std::string_view bytes(data, length);
   // Small limits keep each run short.
   constexpr std::size_t limit = std::size_t{8} << 20;
-  check::requirements wanted;
-  wanted.entries = check::read_gpu_list("8.7 9.0a 10.0f 12.0+PTX");
-  wanted.driver = check::read_driver("550");
-  const check::report_settings settings{
-      binary::unpacker("", limit), wanted.gpus_to_judge(), true, false, true, true};
-  check::results found;
-  const auto add_report = [&](const std::string& path, const binary::built_file& file) {
-    const binary::built_file joined = binary::with_variants_joined(file, settings.images);
-    found.files.push_back(make_report(path, joined, settings));
-    const diff::kernel_map kernels(joined, settings.images, wanted.gpus_to_judge());
+  check::requirements required{check::read_gpu_list("8.7 9.0a 10.0f 12.0+PTX")};
+  required.driver = check::read_driver("550");
+  const check::reading settings{binary::unpacker("", limit), check::depth::kernels, required.gpus(),
+                                false, true};
+  check::shipment shipped;
+  const auto add_file = [&](const packages::location& where, binary::built_file& file) {
     size::estimator estimates;
-    size::as_text(
-        {{size::weigh(path, file, settings.images, 3, &estimates, [](std::string_view) {})},
-         {},
-         {},
-         {}},
-        false);
+    size::weights weighed;
+    weighed.files = {
+        size::weigh(where.path, file, settings.tools, 3, &estimates, [](std::string_view) {})};
+    cli::as_text(weighed, false);
+    check::kernel_table(file, settings.tools, required.gpus(), check::depth::sample);
+    diff::copies_in(shipped.files.emplace_back(check::read_shipped_file(where, file, settings)));
   };
-  packages::walker(add_report, found.errors, found.unchecked, {limit, limit, 1, limit, 100})
+  packages::walker(add_file, shipped.errors, shipped.unchecked, {limit, limit, 1, limit, 100})
       .read_bytes("input", bytes);
-  if (found.files.empty() && found.errors.empty()) {
+  if (shipped.files.empty() && shipped.errors.empty()) {
     std::abort();
   }
-  const std::string rules = policy::first_policy(found.files, wanted, "8.7");
-  policy::apply(policy::parse_policy(rules, "written"), found, {}, wanted);
-  check::check(found, wanted);
-  inspect::as_text(found, true);
-  inspect::as_markdown(found, false);
-  inspect::as_json(found);
+  const std::string rules = policy::renewed_policy({}, {"require 8.7"}, shipped, required);
+  const check::results outcome =
+      check::check(shipped, required, policy::parse_policy(rules, "written"));
+  cli::as_text(outcome, false, true);
+  cli::as_text(outcome, true, false);
+  cli::as_json(outcome, {});
 
   try {
     const binary::elf_file elf(bytes);

@@ -14,7 +14,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit;
   const std::string_view text(data, size);
-  binary::kernel_key(text);
+  binary::names_of_kernel(text);
   const std::string shown = util::printable(binary::demangle(text));
   if (util::printable(shown) != shown || shown.find_first_of("\n\r\x1b") != std::string::npos) {
     std::abort();

@@ -5,13 +5,12 @@
 #include "util/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  smfit::check::requirements wanted;
+  smfit::check::requirements required;
   try {
-    wanted.plan = smfit::plan_file::read_plan({data, size});
+    required.plan = smfit::plan_file::read_plan({data, size});
   } catch (const smfit::util::error&) {
     return 0;
   }
-  smfit::check::results found;
-  check(found, wanted);
+  smfit::check::check({}, required, {});
   return 0;
 }

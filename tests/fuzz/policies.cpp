@@ -2,18 +2,16 @@
 #include <cstddef>
 #include <string>
 
-#include "check/policy/patterns.hpp"
-#include "check/policy/policy.hpp"
+#include "check/policy/rule_finder.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit;
   const std::string text(data, size);
   try {
-    for (const policy::rule& each : policy::parse_policy(text, "input").rules) {
-      policy::matches_file(each.files, text);
-      each.is_for_kernel(text);
-      policy::patterns_that_tell(each.kernels, {each.files});
-    }
+    const policy::policy rules = policy::parse_policy(text, "input");
+    policy::rule_finder finder(rules);
+    finder.of_file(text);
+    finder.of_kernel({}, text);
   } catch (const util::error&) {
     return 0;
   }
