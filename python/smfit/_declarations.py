@@ -28,9 +28,9 @@ class _Unbuildable(list[str]):
     """Stands in `undef_macros`, which setuptools reads only as it starts to build an extension."""
 
     def __iter__(self) -> Iterator[str]:
-        from setuptools.errors import SetupError
+        from distutils.errors import DistutilsSetupError
 
-        raise SetupError(
+        raise DistutilsSetupError(
             "smfit: an extension has calls of smfit.target or smfit.kernel, which this build_ext"
             " would ignore.\n       Use smfit.torch.BuildExtension in cmdclass."
         )

@@ -10,12 +10,12 @@ import contextlib
 import json
 import subprocess
 from collections.abc import Sequence
+from distutils.errors import DistutilsSetupError
 from pathlib import Path
 from typing import Any, ClassVar
 from unittest import mock
 
 from setuptools import Command
-from setuptools.errors import SetupError
 
 
 class _PlannedError(Exception):
@@ -32,9 +32,11 @@ class PlanCommand(Command):  # type: ignore[misc]
     def finalize_options(self) -> None:
         # A later command would take the extensions for built, and pack a wheel without them.
         if len(self.distribution.commands) > 1:
-            raise SetupError("smfit: smfit_plan builds nothing, so run it without other commands.")
+            raise DistutilsSetupError(
+                "smfit: smfit_plan builds nothing, so run it without other commands."
+            )
         if not self.distribution.ext_modules:
-            raise SetupError(
+            raise DistutilsSetupError(
                 "smfit: this setup.py has no extension here, so there is nothing to plan."
                 "\n       If it looks for a GPU, set its own switch for that, such as FORCE_CUDA=1."
             )
@@ -60,7 +62,7 @@ def _record_compiles(build_ext: Any) -> list[dict[str, Any]]:
     from torch.utils import cpp_extension
 
     if not isinstance(build_ext, cpp_extension.BuildExtension):
-        raise SetupError(
+        raise DistutilsSetupError(
             "smfit: smfit_plan needs a build_ext that derives from PyTorch's BuildExtension."
             "\n       If this one runs CMake, configure with CMAKE_EXPORT_COMPILE_COMMANDS=ON."
         )

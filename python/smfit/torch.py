@@ -8,12 +8,12 @@ import os
 import shlex
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from distutils.errors import CompileError
 from pathlib import Path
 from unittest import mock
 
 import torch
 from setuptools import Extension
-from setuptools.errors import CompileError
 from torch.utils import cpp_extension
 
 from smfit import _caches, _plan

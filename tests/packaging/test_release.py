@@ -117,7 +117,7 @@ def test_fetchcontent_takes_the_source_archive_by_its_hash(released, project):
 def test_the_sdist_has_the_files_of_the_source_archive(released):
     def names(pattern):
         with tarfile.open(next(released.glob(pattern))) as archive:
-            return {item.name for item in archive if item.isfile()}
+            return {item.name for item in archive if not item.isdir()}
 
     different = names("python/*.tar.gz") ^ names("*-source.tar.gz")
     assert {name.partition("/")[2] for name in different} == {"PKG-INFO"}
@@ -129,7 +129,7 @@ def test_pip_builds_it_from_source(request, released, tmp_path, way):
     """The release's wheel came from the sdist, so the program's long compile is left out here."""
     source = next(released.glob("python/*.tar.gz"))
     if way == "git":
-        source = f"smfit @ git+{request.getfixturevalue('repository').as_uri()}@release"
+        source = f"git+{request.getfixturevalue('repository').as_uri()}@release"
     programs = environment(tmp_path / "venv")
     without_program = ["--config-settings", "cmake.define.SMFIT_BUILD_PROGRAM=OFF"]
     succeed(programs / "pip", "install", "--no-deps", "--no-cache-dir", *without_program, source)
