@@ -1,15 +1,18 @@
-"""ccache and sccache before nvcc, which newer releases of PyTorch put there unasked."""
+"""ccache and sccache before nvcc, which newer releases of PyTorch put there unasked.
+
+`settings` are the arguments of `env` under which ccache returns no stale object. They come from the
+CMake code, and hold only for a compile that has -MD.
+"""
 
 from __future__ import annotations
 
+import contextlib
+import os
 import shlex
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-
-# By default ccache keys nvcc on one device pass, so an edit for another architecture gives a stale
-# object. With these, and with -MD, it keys on every file that the compile has read.
-_EVERY_FILE = {"CCACHE_DEPEND": "1", "CCACHE_DIRECT": "1"}
+from unittest import mock
 
 
 def has_ccache(command: Sequence[str]) -> bool:
@@ -17,22 +20,35 @@ def has_ccache(command: Sequence[str]) -> bool:
     return any(Path(shutil.which(word) or word).resolve().name == "ccache" for word in command)
 
 
-def environment(nvcc: Sequence[str], cache: Sequence[str], use_ninja: bool) -> dict[str, str]:
-    """The variables under which PyTorch's compiles are those of the plan, and never stale.
+@contextlib.contextmanager
+def planned_compiles(
+    nvcc: Sequence[str], cache: Sequence[str], settings: Sequence[str], use_ninja: bool
+) -> Iterator[None]:
+    """Keeps the `cache` that PyTorch puts before `nvcc` only if it is ccache.
 
-    `cache` is what PyTorch would put before `nvcc`. An sccache is taken away, since it loses one of
-    two cubins from a pass.
+    sccache loses one of two cubins from a pass, so it may run only where the plan knows of it.
     """
-    if has_ccache([*cache, *nvcc]):
-        return ninja_runs([*cache, *nvcc]) if use_ninja else _EVERY_FILE
-    if cache:
-        return ninja_runs(nvcc) if use_ninja else {"TORCH_NO_COMPILER_WRAPPER": "1"}
-    return {}
+    kept_cache = cache if has_ccache(cache) else []
+    with mock.patch.dict(os.environ):
+        if use_ninja:
+            # The user's own command may be a script around ccache.
+            may_cache = kept_cache or os.environ.get("PYTORCH_NVCC") or has_ccache(nvcc)
+            os.environ.update(ninja_runs([*kept_cache, *nvcc], settings if may_cache else []))
+        elif cache and not kept_cache:
+            os.environ["TORCH_NO_COMPILER_WRAPPER"] = "1"
+        else:
+            for name, _, value in (setting.partition("=") for setting in settings):
+                if name == "--unset":
+                    os.environ.pop(value, None)
+                else:
+                    os.environ[name] = value
+        yield
 
 
-def ninja_runs(command: Sequence[str]) -> dict[str, str]:
-    """The variable that makes this command the nvcc of PyTorch's Ninja."""
-    # The C++ compiles have -MMD, whose list lacks the system's headers, so they keep ccache's mode.
-    if has_ccache(command):
-        command = ["env", *(f"{name}={value}" for name, value in _EVERY_FILE.items()), *command]
-    return {"PYTORCH_NVCC": shlex.join(command).replace("$", "$$")}
+def ninja_runs(command: Sequence[str], settings: Sequence[str]) -> dict[str, str]:
+    """The variable that makes this command the nvcc of PyTorch's Ninja.
+
+    The settings are for nvcc alone. The C++ compiles have -MMD, whose list lacks system headers.
+    """
+    words = ["env", *settings, *command] if settings else command
+    return {"PYTORCH_NVCC": shlex.join(words).replace("$", "$$")}

@@ -22,6 +22,8 @@ class Call(NamedTuple):
     kernel: str | None
     # For each keyword its values, or None where it is turned off.
     keywords: Mapping[str, list[str] | None]
+    # Whether it has verify=False, which also stops the check that is made unasked.
+    refuses_verify: bool = False
 
 
 class _Unbuildable(list[str]):
@@ -41,7 +43,7 @@ def target(extension: Extension, **keywords: Value) -> None:
 
     The keywords are those of smfit_target, in lower case: `target(ops, min="7.5", verify=True)`.
     """
-    _note(extension, Call(None, _read(keywords)))
+    _note(extension, Call(None, _read(keywords), keywords.get("verify") is False))
 
 
 def kernel(extension: Extension, name: str, **keywords: Value) -> None:

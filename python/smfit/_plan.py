@@ -40,6 +40,11 @@ class Compiler:
     # What PyTorch would put before the command by itself.
     cache: Sequence[str] = ()
 
+    @property
+    def is_users(self) -> bool:
+        """Whether the user gave the command, which may then hide a cache."""
+        return self.origin == "PYTORCH_NVCC"
+
 
 @dataclass(frozen=True)
 class Build:
@@ -55,6 +60,8 @@ class Build:
     device_link: list[str]
     # What goes before nvcc, for `measured`.
     launcher: list[str]
+    # The arguments of `env` for a compile behind ccache.
+    cache_settings: list[str]
     jobs: int | None
     verification: Mapping[str, Any] | None
 
@@ -91,6 +98,7 @@ def make(
         command("set", "CMAKE_CURRENT_LIST_FILE", "setup.py"),
         command("_smfit_set", "_smfit.extension", "plan_file", absolute(plan_file)),
         command("_smfit_set", "_smfit.extension", "no_launcher", no_launcher),
+        command("_smfit_set", "_smfit.extension", "has_launcher", str(int(compiler.is_users))),
         command("_smfit_choose_compiler", ";".join(compiler.command), compiler.origin),
     ]
     for extension, target in zip(extensions, targets):
@@ -138,6 +146,7 @@ def _read_build(declared: Extension, target: str, folder: Path, compiler: Compil
     headers = set(build["headers"])
     left = headers.union(build["dropped"])
     extension.sources = [path for path in declared.sources if absolute(path) not in left]
+    extension.extra_link_args = [*declared.extra_link_args, *build["link_flags"]]
     for path in build["placeholder"]:
         _write_placeholder(Path(path), declared.name)
         extension.sources.append(path)
@@ -180,6 +189,7 @@ def _read_build(declared: Extension, target: str, folder: Path, compiler: Compil
         flags,
         device_link,
         build["launcher"],
+        build["cache_settings"],
         build["jobs"],
         build["verify"],
     )

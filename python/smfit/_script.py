@@ -43,6 +43,7 @@ def describe(extension: Extension, target: str) -> Iterator[str]:
         "sources": ";".join(_paths(extension.sources)),
         "nvcc_flags": shlex.join(flags["nvcc"]),
         "dlink_flags": shlex.join(flags.get("nvcc_dlink", [])),
+        "refuses_verify": str(int(any(call.refuses_verify for call in calls))),
         "linked": ";".join(_paths([*extension.extra_objects, *_library_files(extension)])),
     }
     for field, value in fields.items():

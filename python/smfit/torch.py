@@ -45,10 +45,11 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
             # A launcher goes by a variable, which all threads would see.
             if any(build.launcher for build in self._builds.values()):
                 self.parallel = None
-            variables = _caches.environment(self._nvcc.command, self._nvcc.cache, self.use_ninja)
+            nvcc, cache = self._nvcc.command, self._nvcc.cache
+            settings = next(iter(self._builds.values())).cache_settings
             # Without Ninja, PyTorch swaps the compiler's command for each source.
             with (
-                mock.patch.dict(os.environ, variables),
+                _caches.planned_compiles(nvcc, cache, settings, self.use_ninja),
                 mock.patch.object(self, "check_extensions_list", self._take_over_compiles),
                 ThreadPoolExecutor(job_count() if self.use_ninja else 1) as self._pool,
             ):
@@ -74,7 +75,8 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         build = self._builds[extension.name]
         library = Path(self.get_ext_fullpath(extension.name))
         earlier_link = _time_of(library)
-        launched = _caches.ninja_runs([*build.launcher, *self._nvcc.cache, *self._nvcc.command])
+        command = [*build.launcher, *self._nvcc.cache, *self._nvcc.command]
+        launched = _caches.ninja_runs(command, build.cache_settings)
         with mock.patch.dict(os.environ, launched) if build.launcher else contextlib.nullcontext():
             super().build_extension(extension)
         if self.smfit_plans_only:
@@ -137,7 +139,7 @@ class BuildExtension(cpp_extension.BuildExtension):  # type: ignore[misc]
         builds = _plan.make(extensions, self._nvcc, Path(self.build_temp), plan_file)
         if self.smfit_plans_only:
             return {
-                name: dataclasses.replace(build, device_link=[], launcher=[])
+                name: dataclasses.replace(build, device_link=[], launcher=[], cache_settings=[])
                 for name, build in builds.items()
             }
         is_left_out = self._nvcc.cache and not _caches.has_ccache(self._nvcc.cache)

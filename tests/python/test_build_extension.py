@@ -144,8 +144,22 @@ def test_verify_fails_each_time_on_a_dependency_without_the_gpu(package, ninja):
 def test_verify_finds_a_shared_launcher(package):
     for name in ("hopper", "generic"):
         (package.folder / f"{name}.cu").write_text(LAUNCHER.replace("NAME", name))
-    package.declare(KERNELS, arguments='extra_compile_args={"nvcc": ["-O0"]}')
-    package.run("build_ext").fails("VERIFY of _C", "launch")
+    arguments = 'extra_compile_args={"nvcc": ["-O0"]}'
+    for verify in ("True", "None"):
+        package.declare(KERNELS.replace("True", verify), arguments=arguments)
+        package.run("build_ext", SMFIT_AUTO_VERIFY="").fails("VERIFY of _C", "launch")
+    package.declare(KERNELS.replace("True", "False"), arguments=arguments)
+    package.build(SMFIT_AUTO_VERIFY="")
+
+
+def test_large_puts_the_gpu_code_last(package):
+    package.declare(f"{KERNELS}target(ops, large=True)")
+    package.build()
+    sections = run("readelf", "--section-headers", "--wide", package.library).ok().out
+    assert sections.index(" .bss ") < sections.index(" .nv_fatbin ")
+    run(
+        package.python, "-c", "import ctypes, torch; ctypes.CDLL('pkg/_C.so')", cwd=package.folder
+    ).ok()
 
 
 @pytest.mark.parametrize(

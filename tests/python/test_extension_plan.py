@@ -153,6 +153,12 @@ def test_a_message_shows_paths_and_flags_as_they_were_written(setup):
     setup(f'kernel(extension("ops"), "k", sources=["a.cu"], options="{flag}")').fails(flag)
 
 
+@pytest.mark.parametrize(("own", "wanted"), [("80;90", ["sm_80", "sm_90"]), ("", ["sm_86"])])
+def test_a_variable_of_the_projects_own_in_which_numbers_are_cubins(setup, own, wanted):
+    code = f'target(extension("ops", "a.cu"), gpus=["cubins", "{own}"], default_gpus="8.6")'
+    assert codes(setup.builds(code, "")["ops"]["flags"]["a.cu"]) == wanted
+
+
 @pytest.mark.parametrize(("gpus", "wanted"), [("", ["sm_86", "sm_90"]), ("8.0", ["sm_80"])])
 def test_architecture_flags_are_replaced_and_are_the_last_request(setup, gpus, wanted):
     flags = ["-O3", "-gencode", "arch=compute_86,code=sm_86", "-DA=b c;'d'"]

@@ -16,7 +16,7 @@ function(
     set(word Auto)
   endif()
   _smfit_native_fallback(fallback fallback_name "${entries}" "${text}" "${source}")
-  set(advice "Name the GPUs (-DSMFIT_GPUS=9.0), or set SMFIT_NATIVE_FALLBACK to a list.")
+  set(advice "Name the GPUs (SMFIT_GPUS=9.0), or set SMFIT_NATIVE_FALLBACK to a list.")
 
   _smfit_switch(again SMFIT_NATIVE_AGAIN 0)
   if(again)

@@ -227,14 +227,8 @@ function(_smfit_declare_python_module target file)
   _smfit_put(_smfit.target.${target} python_module)
 endfunction()
 
-function(_smfit_declare_large target call)
-  get_property(root GLOBAL PROPERTY _smfit.root)
-  if(DEFINED CMAKE_SCRIPT_MODE_FILE)
-    _smfit_fail(
-      "LARGE in ${call} is for CMake."
-      "Put -T${root}/cmake/smfit/emit/large.ld among the extension's extra_link_args."
-    )
-  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+function(_smfit_declare_large target)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     _smfit_set(_smfit.target.${target} large 1)
   else()
     _smfit_note(_smfit.target.${target} not_large)

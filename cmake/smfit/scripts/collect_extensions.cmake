@@ -7,11 +7,16 @@
 #   nvcc_flags    its own flags for nvcc, as a shell would take them
 #   dlink_flags   those for a device link, if it asks PyTorch for one
 #   linked        the objects and libraries of its link
+#   refuses_verify  1 after verify=False
 # record extension
 #   plan_file
+#   has_launcher  1 if the user gave the compiler's command
 #   no_launcher   a reason why PyTorch would run none
 
 _smfit_use_front_end(_smfit_extension)
+if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")
+  set(CMAKE_EXECUTABLE_FORMAT ELF)
+endif()
 
 function(_smfit_extension_check_target call target)
 endfunction()
@@ -28,6 +33,10 @@ function(
   trim
 )
   set(${out_variables} "" PARENT_SCOPE)
+  _smfit_get(_smfit.extension.${target} refuses_verify)
+  if(refuses_verify)
+    set(SMFIT_AUTO_VERIFY OFF)
+  endif()
   _smfit_declare_target(${target} "${gpus}" "${min}" ${trim})
   _smfit_get(_smfit.extension.${target} nvcc_flags dlink_flags)
   _smfit_find_arch_flags(flags "${nvcc_flags}")
@@ -136,6 +145,7 @@ function(_smfit_collect_extension target)
     endif()
   endforeach()
 
+  _smfit_copy(${record} _smfit.extension has_launcher)
   _smfit_get(_smfit.extension no_launcher)
   _smfit_observe_measured(${target} "${no_launcher}")
 

@@ -8,6 +8,8 @@
 #   nvcc_flags, dlink_flags   the extension's own, without architectures
 #   device_link   the plan's flags for it, or null
 #   launcher      the words that go before nvcc
+#   cache_settings   the arguments of `env` for a compile behind ccache
+#   link_flags    for the extension's link
 #   jobs          the most compiles at a time, or null
 #   verify        null, or the command and the inputs that are not the extension's own objects
 
@@ -72,12 +74,22 @@ function(_smfit_write_extension_build plan target)
   _smfit_extension_verify_json(verify ${target})
   _smfit_get(_smfit.target.${target} sharing_command)
   _smfit_json_array(launcher "${sharing_command}")
+  _smfit_launcher_environment(cache_settings nvcc ccache)
+  _smfit_json_array(cache_settings "${cache_settings}")
+  _smfit_get(_smfit.target.${target} large)
+  set(link_flags "")
+  if(large)
+    get_property(root GLOBAL PROPERTY _smfit.root)
+    set(link_flags "-T${root}/cmake/smfit/emit/large.ld")
+  endif()
+  _smfit_json_array(link_flags "${link_flags}")
 
   _smfit_write_if_changed(
     "${folder}/build.json"
     "{\"units\": [${units_json}],
 \"flags\": ${flags}, \"dropped\": ${dropped}, \"placeholder\": ${placeholder}, \"header\": ${header},
 \"nvcc_flags\": ${nvcc_flags}, \"dlink_flags\": ${dlink_flags}, \"device_link\": ${device_link},
+\"cache_settings\": ${cache_settings}, \"link_flags\": ${link_flags},
 \"headers\": ${headers}, \"jobs\": ${jobs}, \"launcher\": ${launcher}, \"verify\": ${verify}}
 "
   )
