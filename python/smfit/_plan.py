@@ -76,10 +76,13 @@ class Build:
         inputs = self.folder / "link-inputs.txt"
         text = f"{own}{self.verification['inputs']}file\t{self.target}\t{library}\n"
         inputs.write_bytes(os.fsencode(text))
-        if subprocess.call([*self.verification["command"], "--inputs", inputs]) != 0:
-            # Or the next build would take it for up to date.
+        try:
+            if subprocess.call([*self.verification["command"], "--inputs", inputs]) != 0:
+                raise Error(f"smfit: {self.extension.name} has failed VERIFY.")
+        except BaseException:
+            # The next build would take a file that has not passed for up to date.
             library.unlink()
-            raise Error(f"smfit: {self.extension.name} has failed VERIFY.")
+            raise
 
 
 def make(
