@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "check/policy/lock.hpp"
+#include "check/gate/lock.hpp"
 #include "cli/inspect/output.hpp"
 #include "cli/size/output.hpp"
 #include "diff/kernels.hpp"
@@ -33,9 +33,9 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
   if (shipped.files.empty() && shipped.errors.empty()) {
     std::abort();
   }
-  const std::string rules = policy::renewed_policy({}, {"require 8.7"}, shipped, required);
-  const check::results outcome =
-      check::check(shipped, required, policy::parse_policy(rules, "written"));
+  const std::string rules = gate::renewed_policy({}, {"require 8.7"}, shipped, required);
+  const gate::results outcome =
+      gate::check_shipment(shipped, required, policy::parse_policy(rules, "written"));
   cli::as_text(outcome, false, true);
   cli::as_text(outcome, true, false);
   cli::as_json(outcome, {});

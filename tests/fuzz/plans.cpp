@@ -1,7 +1,7 @@
 // A plan file.
 #include <cstddef>
 
-#include "check/checks.hpp"
+#include "check/gate/checks.hpp"
 #include "util/error.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
@@ -11,6 +11,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   } catch (const smfit::util::error&) {
     return 0;
   }
-  smfit::check::check({}, required, {});
+  smfit::gate::check_shipment({}, required, {});
   return 0;
 }

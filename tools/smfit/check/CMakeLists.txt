@@ -3,6 +3,6 @@ _smfit_program_sources(
   plans.cpp
   table.cpp
   twins.cpp
-  FULL checks.cpp driver.cpp report.cpp requirements.cpp shipment.cpp
+  FULL driver.cpp report.cpp requirements.cpp shipment.cpp
 )
 _smfit_add_folders()

@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "check/policy/lock.hpp"
 #include "check/policy/rule_finder.hpp"
 #include "diff/kernels.hpp"
 #include "diff/matching.hpp"

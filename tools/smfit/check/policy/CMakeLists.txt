@@ -1,3 +1,1 @@
-_smfit_program_sources(
-  FULL apply.cpp lock.cpp patterns.cpp policy.cpp rule_finder.cpp
-)
+_smfit_program_sources(FULL apply.cpp patterns.cpp policy.cpp rule_finder.cpp)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/packages/walker.hpp"
 #include "util/sorted.hpp"
 
 namespace smfit::policy {
@@ -91,6 +92,18 @@ std::string as_word(std::string pattern) {
   }
   const bool needs_quotes = pattern.find_first_of(" #'") != std::string::npos;
   return needs_quotes ? '"' + pattern + '"' : pattern;
+}
+
+std::string lasting_pattern(const std::string& name) {
+  const std::size_t dot = name.find('.', name.rfind('/') + 1);
+  const std::size_t hash_size = packages::hash_in_name(name).size();
+  return dot == std::string::npos ? name
+                                  : name.substr(0, dot - hash_size) + (hash_size > 0 ? "*" : ".*");
+}
+
+std::string kernel_words(const std::string& name) {
+  const std::string word = as_word(name);
+  return (word.find(name) != std::string::npos ? "kernel " : "kernels ") + word;
 }
 
 }  // namespace smfit::policy

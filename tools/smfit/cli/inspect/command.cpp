@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "check/policy/lock.hpp"
+#include "check/gate/lock.hpp"
 #include "cli/inspect/output.hpp"
 #include "util/files.hpp"
 
@@ -143,10 +143,10 @@ int run_inspect(const std::vector<std::string>& arguments) {
   const bool writes = given.has("--write-policy") || given.has("--update-policy");
   const policy::policy rules =
       writes ? policy::parse_policy(
-                   policy::renewed_policy(old_rules, settings_of(given), shipped, required),
+                   gate::renewed_policy(old_rules, settings_of(given), shipped, required),
                    old_rules.path)
              : old_rules;
-  check::results outcome = check::check(shipped, required, rules, all_kernels);
+  gate::results outcome = gate::check_shipment(shipped, required, rules, all_kernels);
   for (finding& each : outcome.errors) {
     if (parse_capability(each.path) && !file_exists(each.path)) {
       each.message += ". A list for --require goes in quotes";
@@ -160,7 +160,7 @@ int run_inspect(const std::vector<std::string>& arguments) {
     outcome.failures.push_back(
         {"", "no policy is written, as no rule would make these files pass"});
   } else if (!passes && outcome.errors.empty()) {
-    suggested = policy::missing_rules(rules, shipped, required);
+    suggested = gate::missing_rules(rules, shipped, required);
   }
 
   if (given.has("--json")) {

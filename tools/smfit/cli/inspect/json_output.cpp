@@ -64,7 +64,7 @@ json file_object(const file_report& report) {
 
 }  // namespace
 
-std::string as_json(const results& outcome, const std::vector<std::string>& suggested_rules) {
+std::string as_json(const gate::results& outcome, const std::vector<std::string>& suggested_rules) {
   return json::object({{"version", 1},
                        {"files", json::list(outcome.files, file_object)},
                        {"errors", findings_json(outcome.errors)},

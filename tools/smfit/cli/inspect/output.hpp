@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "check/checks.hpp"
+#include "check/gate/checks.hpp"
 
 namespace smfit::cli {
 
 // Plain text has the files alone, since the findings go to standard error. Without `details`, a
 // package with many files has only its summary.
-std::string as_text(const check::results& outcome, bool is_markdown, bool details);
-std::string as_json(const check::results& outcome, const std::vector<std::string>& suggested_rules);
+std::string as_text(const gate::results& outcome, bool is_markdown, bool details);
+std::string as_json(const gate::results& outcome, const std::vector<std::string>& suggested_rules);
 
 // Gives a row for each file. Among very many files, those that fare alike share a row.
 util::table summary_table(const std::vector<const check::file_report*>& reports);

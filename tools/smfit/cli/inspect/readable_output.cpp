@@ -139,7 +139,7 @@ void add_files(page& out, const std::vector<const file_report*>& reports, bool d
 
 }  // namespace
 
-std::string as_text(const results& outcome, bool is_markdown, bool details) {
+std::string as_text(const gate::results& outcome, bool is_markdown, bool details) {
   page out(is_markdown);
   if (is_markdown) {
     add_findings(out, "Not read", outcome.errors);

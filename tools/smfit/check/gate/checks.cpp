@@ -1,4 +1,4 @@
-#include "check/checks.hpp"
+#include "check/gate/checks.hpp"
 
 #include <algorithm>
 #include <map>
@@ -10,8 +10,10 @@
 #include "util/sorted.hpp"
 #include "util/text.hpp"
 
-namespace smfit::check {
+namespace smfit::gate {
 namespace {
+
+using namespace check;
 
 void excuse_by_plan(excused_file& excused, const plan_match& match) {
   const kernel_table& table = excused.file->table;
@@ -354,8 +356,8 @@ void add_what_was_not_checked(results& outcome, const shipment& shipped,
 
 }  // namespace
 
-results check(const shipment& shipped, const requirements& required, const policy::policy& rules,
-              bool names_all_kernels) {
+results check_shipment(const shipment& shipped, const requirements& required,
+                       const policy::policy& rules, bool names_all_kernels) {
   results outcome{{}, shipped.errors, shipped.unchecked, {}, {}};
   std::vector<excused_file> files;
   for (const shipped_file& file : shipped.files) {
@@ -381,4 +383,4 @@ results check(const shipment& shipped, const requirements& required, const polic
   return outcome;
 }
 
-}  // namespace smfit::check
+}  // namespace smfit::gate

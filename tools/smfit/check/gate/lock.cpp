@@ -1,4 +1,4 @@
-#include "check/policy/lock.hpp"
+#include "check/gate/lock.hpp"
 
 #include <algorithm>
 #include <map>
@@ -6,18 +6,21 @@
 #include <unordered_map>
 #include <utility>
 
-#include "check/checks.hpp"
+#include "check/gate/checks.hpp"
 #include "check/policy/patterns.hpp"
 #include "formats/binary/names.hpp"
 #include "util/sorted.hpp"
 
-namespace smfit::policy {
+namespace smfit::gate {
 namespace {
 
 using check::file_report;
 using check::kernel_place;
 using check::launch;
 using check::verdict;
+using policy::as_word;
+using policy::kernel_words;
+using policy::rule;
 
 constexpr const char* first_line = "smfit-policy 2";
 
@@ -38,10 +41,10 @@ std::map<std::string, std::string> own_patterns(const check::shipment& shipped) 
   std::map<std::string, std::vector<std::string>> choices;
   for (const check::shipped_file& file : shipped.files) {
     const std::string name = file.where.name();
-    choices[name] = {file.is_bare ? name : lasting_pattern(name), name, '/' + name};
+    choices[name] = {file.is_bare ? name : policy::lasting_pattern(name), name, '/' + name};
   }
   std::vector<std::string> names;
-  pattern_set patterns;
+  policy::pattern_set patterns;
   for (const auto& [name, own] : choices) {
     patterns.add(own[0], 2 * names.size());
     patterns.add(own[1], (2 * names.size()) + 1);
@@ -144,10 +147,10 @@ class lock_writer {
         patterns_(own_patterns(shipped)) {}
 
   // `old` says which bundled libraries are the project's own.
-  std::vector<std::string> write(const policy& old, bool names_every_file) {
-    const check::results first = check::check(shipped_, required_, old);
+  std::vector<std::string> write(const policy::policy& old, bool names_every_file) {
+    const results first = check_shipment(shipped_, required_, old);
     add_code_rules(first, names_every_file);
-    const check::results unpooled = judged();
+    const results unpooled = judged();
     for (const auto& [pattern, files] : file_sets(unpooled)) {
       const std::string pool_rule = "any " + as_word(pattern) + " for-each-kernel";
       if (files.is_pool && has_open_rows(files) && text_.find(pool_rule) == std::string::npos) {
@@ -158,7 +161,7 @@ class lock_writer {
     for (std::size_t known = SIZE_MAX;
          std::exchange(known, file_rules_.size()) != file_rules_.size();) {
       gap_rules_.clear();
-      const check::results pooled = judged();
+      const results pooled = judged();
       for (const auto& [pattern, files] : file_sets(pooled)) {
         for (const capability gpu : required_.gpus()) {
           add_gap_rules(pattern, files, gpu, verdict::not_guaranteed);
@@ -171,9 +174,10 @@ class lock_writer {
     return lines();
   }
 
-  check::results judged() const {
-    return check::check(shipped_, required_,
-                        parse_policy(text_ + '\n' + util::join(lines(), "\n"), "the new policy"));
+  results judged() const {
+    return check_shipment(
+        shipped_, required_,
+        policy::parse_policy(text_ + '\n' + util::join(lines(), "\n"), "the new policy"));
   }
 
  private:
@@ -191,7 +195,7 @@ class lock_writer {
     return patterns_.at(report.file->where.name());
   }
 
-  std::map<std::string, file_set> file_sets(const check::results& outcome) const {
+  std::map<std::string, file_set> file_sets(const results& outcome) const {
     std::map<std::string, std::vector<const file_report*>> bare_by_ending;
     std::map<std::string, file_set> sets;
     for (const file_report& report : outcome.files) {
@@ -224,7 +228,7 @@ class lock_writer {
   }
 
   // Where only bundled libraries hold code, they are taken for the project's own.
-  void add_code_rules(const check::results& outcome, bool names_every_file) {
+  void add_code_rules(const results& outcome, bool names_every_file) {
     const std::map<std::string, file_set> sets = file_sets(outcome);
     const auto is_own = [](const auto& entry) {
       return !entry.second.reports.front()->is_dependency;
@@ -240,7 +244,7 @@ class lock_writer {
     }
   }
 
-  static bool has_empty_file(const check::results& outcome) {
+  static bool has_empty_file(const results& outcome) {
     return std::any_of(outcome.files.begin(), outcome.files.end(), [](const file_report& report) {
       return report.file->is_bare && report.file->table.defines_nothing();
     });
@@ -316,7 +320,8 @@ std::string first_word(const std::string& line) {
 
 // Keeps all but the rules that smfit writes. One with a comment is a person's, unless it has a
 // count: smfit once wrote those with a comment.
-std::vector<std::string> kept_lines(const policy& old, const std::vector<std::string>& settings) {
+std::vector<std::string> kept_lines(const policy::policy& old,
+                                    const std::vector<std::string>& settings) {
   std::set<std::size_t> renewed;
   for (const rule& each : old.rules) {
     const bool is_written = each.what != rule::kind::gone && each.what != rule::kind::any;
@@ -347,7 +352,7 @@ std::vector<std::string> kept_lines(const policy& old, const std::vector<std::st
 
 }  // namespace
 
-std::string renewed_policy(const policy& old, const std::vector<std::string>& settings,
+std::string renewed_policy(const policy::policy& old, const std::vector<std::string>& settings,
                            const check::shipment& shipped, const check::requirements& required) {
   const std::vector<std::string> kept = kept_lines(old, settings);
   std::string text = util::join(kept, "\n") + "\n\n";
@@ -360,7 +365,7 @@ std::string renewed_policy(const policy& old, const std::vector<std::string>& se
   return text;
 }
 
-std::vector<std::string> missing_rules(const policy& rules, const check::shipment& shipped,
+std::vector<std::string> missing_rules(const policy::policy& rules, const check::shipment& shipped,
                                        const check::requirements& required) {
   check::requirements lenient = required;
   lenient.strict = false;
@@ -369,16 +374,4 @@ std::vector<std::string> missing_rules(const policy& rules, const check::shipmen
   return writer.judged().failures.empty() ? lines : std::vector<std::string>();
 }
 
-std::string lasting_pattern(const std::string& name) {
-  const std::size_t dot = name.find('.', name.rfind('/') + 1);
-  const std::size_t hash_size = packages::hash_in_name(name).size();
-  return dot == std::string::npos ? name
-                                  : name.substr(0, dot - hash_size) + (hash_size > 0 ? "*" : ".*");
-}
-
-std::string kernel_words(const std::string& name) {
-  const std::string word = as_word(name);
-  return (word.find(name) != std::string::npos ? "kernel " : "kernels ") + word;
-}
-
-}  // namespace smfit::policy
+}  // namespace smfit::gate

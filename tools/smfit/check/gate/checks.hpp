@@ -7,11 +7,11 @@
 #include "check/report.hpp"
 #include "check/requirements.hpp"
 
-namespace smfit::check {
+namespace smfit::gate {
 
 // The results point into the shipment and the requirements.
 struct results {
-  std::vector<file_report> files;
+  std::vector<check::file_report> files;
   std::vector<util::finding> errors;
   std::vector<util::finding> unchecked;
   // These are the requirements that are not met.
@@ -19,7 +19,7 @@ struct results {
   std::vector<util::finding> warnings;
 };
 
-results check(const shipment& shipped, const requirements& required, const policy::policy& rules,
-              bool names_all_kernels = false);
+results check_shipment(const check::shipment& shipped, const check::requirements& required,
+                       const policy::policy& rules, bool names_all_kernels = false);
 
-}  // namespace smfit::check
+}  // namespace smfit::gate

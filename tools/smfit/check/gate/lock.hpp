@@ -8,21 +8,15 @@
 #include "check/policy/policy.hpp"
 #include "check/shipment.hpp"
 
-namespace smfit::policy {
+namespace smfit::gate {
 
 // Gives the text of a policy that has `settings`, which are lines such as "require 8.0". It keeps
 // what a person wrote in the old policy, and has new rules for the rest.
-std::string renewed_policy(const policy& old, const std::vector<std::string>& settings,
+std::string renewed_policy(const policy::policy& old, const std::vector<std::string>& settings,
                            const check::shipment& shipped, const check::requirements& required);
 
 // Gives the lines that the policy lacks. There are none unless they would make the files pass.
-std::vector<std::string> missing_rules(const policy& rules, const check::shipment& shipped,
+std::vector<std::string> missing_rules(const policy::policy& rules, const check::shipment& shipped,
                                        const check::requirements& required);
 
-// Gives a file's name as a pattern, without the parts that change with a release or with Python's.
-std::string lasting_pattern(const std::string& name);
-
-// Gives the words that name just this kernel in a rule.
-std::string kernel_words(const std::string& name);
-
-}  // namespace smfit::policy
+}  // namespace smfit::gate

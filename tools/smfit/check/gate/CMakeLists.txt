@@ -1,0 +1,1 @@
+_smfit_program_sources(FULL checks.cpp lock.cpp)
