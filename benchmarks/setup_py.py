@@ -17,14 +17,16 @@ sys.path.insert(0, {site!r})
 import smfit
 from smfit import _plan
 
-lists = "sources include_dirs depends extra_objects libraries library_dirs extra_compile_args"
+lists = "sources include_dirs depends extra_objects libraries library_dirs"
+lists += " extra_compile_args extra_link_args undef_macros"
 ops = types.SimpleNamespace(name="ops", **{{name: [] for name in lists.split()}})
 for index in range(int(sys.argv[1])):
     source = Path({site!r}, f"k{{index}}.cu")
     source.touch()
     smfit.kernel(ops, f"k{{index}}", sources=[source], archs=["9.0a", "8.0+PTX"][index % 2])
 sys.stderr = open("/dev/null", "w")
-_plan.make([ops], [{nvcc!r}], "--nvcc", Path({site!r}, "temp"), Path({site!r}, "plan.json"))
+nvcc = _plan.Compiler([{nvcc!r}], "--nvcc", uses_ninja=True)
+_plan.make([ops], nvcc, Path({site!r}, "temp"), Path({site!r}, "plan.json"))
 """
 
 
