@@ -21,8 +21,8 @@ function(_smfit_check_common text source)
   endif()
 endfunction()
 
-# With no list, Torch writes flags for the GPUs that it detects, or else for those that it takes to be
-# common. The second is nobody's choice, and the first does not come before a project's <defaults>.
+# With no list, Torch writes flags for the GPUs that it detects, or else for common ones. The second
+# is nobody's choice, and the first does not come before a project's <defaults>.
 # <out> are the flags that give way, if there are any.
 function(_smfit_torch_guess out defaults)
   set(${out} "" PARENT_SCOPE)

@@ -54,6 +54,19 @@ function(_smfit_print_notes record label)
   endforeach()
 endfunction()
 
+# A project that takes flags in place of a target gets no report, so it is told here what its
+# request has lost or gained.
+function(_smfit_tell_of_dropped_entries request)
+  _smfit_get(${request} notes)
+  foreach(note IN LISTS notes)
+    _smfit_get(${note} kind)
+    if(kind MATCHES "^(unfit_defaults|heirs|moved_ptx)")
+      _smfit_word_note(line ${note})
+      _smfit_tell_once("${line}")
+    endif()
+  endforeach()
+endfunction()
+
 function(_smfit_cost_line out target)
   _smfit_get(_smfit.planned.${target} file_count work work_for_request)
   string(

@@ -115,3 +115,9 @@ def test_targets_that_share_a_request_print_its_notes_once(project):
     report = project.configure(code, SMFIT_DEFAULT_GPUS="7.0 8.0").ok().out
     assert report.count("7.5 is added, for the GPUs on which a dropped entry also ran") == 1
     assert len(project.plan("two")["notes"]) == 2
+
+
+@pytest.mark.script
+def test_a_project_that_only_takes_flags_hears_what_its_default_list_loses(script):
+    result = script("smfit_intersect(images FLAGS flags)", SMFIT_DEFAULT_GPUS="6.0 8.0")
+    assert "the default list loses 6.0 under CUDA 13.0" in result.with_notes().err

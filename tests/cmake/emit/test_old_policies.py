@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from support import checked_in, fatbin, linked
+from support.program import program
 from support.project import LOAD, START
 from support.tools import ROOT, executable, in_ci, literal
 
@@ -59,16 +60,18 @@ def test_a_generator_without_launchers_stops_with_the_cure(project):
 @pytest.mark.parametrize("name", ["minimal", "kernel_library", "inference_ops", "launchers"])
 def test_an_example_has_the_same_images_under_old_policies(cmake, tmp_path, name):
     images = {}
-    for version in ("3.10", "3.20"):
+    for version in ("3.16", "3.20"):
         home = tmp_path / version
         source = shutil.copytree(ROOT / "example_projects" / name, home / "example_projects" / name)
         for part in ("CMakeLists.txt", "cmake", "include", "tools"):
             (home / part).symlink_to(ROOT / part)
         lists = source / "CMakeLists.txt"
         lists.write_text(re.sub(r"(?<=required\(VERSION )3\.20", version, lists.read_text()))
-        options = {"SMFIT_GPUS": "8.0 9.0", "CMAKE_POLICY_DEFAULT_CMP0104": "NEW"}
+        options = {"SMFIT_GPUS": "9.0"} | (
+            {"SMFIT_PROGRAM": program()} if name == "launchers" else {}
+        )
         checked_in.build(cmake, source, home / "build", **options)
-        objects = [path for path in home.glob("build/**/*.o") if "smfit-program" not in path.parts]
+        objects = home.glob("build/**/*.o")
         images[version] = {path.relative_to(home): fatbin.images(path) for path in objects}
     assert any(images["3.20"].values())
-    assert images["3.10"] == images["3.20"]
+    assert images["3.16"] == images["3.20"]

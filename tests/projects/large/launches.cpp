@@ -1,9 +1,18 @@
 #include <cstdio>
 #include <vector>
 
+namespace {
+
 std::vector<int (*)()>& launches() {
   static std::vector<int (*)()> all;
   return all;
+}
+
+}  // namespace
+
+bool add_launch(int (*launch)()) noexcept {
+  launches().push_back(launch);
+  return true;
 }
 
 extern "C" void launch_all() {
