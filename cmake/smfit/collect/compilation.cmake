@@ -50,19 +50,44 @@ function(_smfit_abilities_under out request launcher)
   set(${out} ${abilities} PARENT_SCOPE)
 endfunction()
 
-# Gives <launcher>, the rule for all compiles and the compiler's own command as one text, in which
-# each link is followed.
+# Gives <launcher>, the rule for all compiles and the compiler's own command as one text, with what
+# each program among them hides.
 function(_smfit_words_of_compile out toolkit launcher)
   _smfit_get(_smfit.nvcc.${toolkit} command)
   get_property(_smfit_rule GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
   set(words "")
   foreach(word IN LISTS launcher command _smfit_rule)
-    if(IS_ABSOLUTE "${word}" AND IS_SYMLINK "${word}")
-      get_filename_component(word "${word}" REALPATH)
+    get_property(_smfit_memo GLOBAL PROPERTY "_smfit.behind.${word}")
+    if(NOT DEFINED _smfit_memo)
+      _smfit_look_behind(_smfit_memo "${word}")
+      set_property(GLOBAL PROPERTY "_smfit.behind.${word}" "${_smfit_memo}")
     endif()
-    string(APPEND words " ${word} ")
+    string(APPEND words " ${_smfit_memo} ")
   endforeach()
   set(${out} "${words}" PARENT_SCOPE)
+endfunction()
+
+# Gives a word of a command with its links followed. If it is a script, the lines in which that names
+# a cache come after it.
+#
+# record behind.<word>  This remembers the result for a word.
+function(_smfit_look_behind out word)
+  set(${out} "${word}" PARENT_SCOPE)
+  set(path "${word}")
+  if(word MATCHES "^[A-Za-z0-9_.-]+$")
+    get_filename_component(path "${word}" PROGRAM)
+  endif()
+  if(NOT IS_ABSOLUTE "${path}" OR NOT EXISTS "${path}" OR IS_DIRECTORY "${path}")
+    return()
+  endif()
+  get_filename_component(path "${path}" REALPATH)
+  file(READ "${path}" start LIMIT 2 HEX)
+  set(lines "")
+  if(start STREQUAL "2321")
+    file(STRINGS "${path}" lines REGEX "^[^#]*ccache")
+    string(REGEX REPLACE "[][;(){}=`]" " " lines "${lines}")
+  endif()
+  set(${out} "${word} ${path} ${lines}" PARENT_SCOPE)
 endfunction()
 
 # Finds out whether something may cache the target's objects. <obstacle> is a reason why the build
@@ -73,19 +98,9 @@ function(_smfit_observe_launcher target obstacle)
   _smfit_get(${request} toolkit)
   _smfit_words_of_compile(words ${toolkit} "${compiler_launcher};${compile_rule}")
   _smfit_target_property(cxx_launcher ${target} CXX_COMPILER_LAUNCHER)
-  # The compiler itself may be a script that runs a cache.
-  _smfit_get(_smfit.nvcc.${toolkit} command)
-  list(GET command 0 compiler_file)
-  set(cache_lines "")
-  if(IS_ABSOLUTE "${compiler_file}")
-    file(STRINGS "${compiler_file}" cache_lines LIMIT_INPUT 2048 REGEX "ccache")
-  endif()
   if(NOT obstacle STREQUAL "")
     return()
-  elseif(
-    NOT "${compiler_launcher}${compile_rule}${cache_lines}" STREQUAL ""
-    OR words MATCHES "ccache(\\.exe)? "
-  )
+  elseif(NOT "${compiler_launcher}${compile_rule}" STREQUAL "" OR words MATCHES "ccache[^/]")
     _smfit_set(${record} has_launcher 1)
     if(sharing_command STREQUAL "")
       _smfit_get(${toolkit} compiler)

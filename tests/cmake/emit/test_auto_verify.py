@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from support.program import program
 from support.tools import executable, in_ci
 
 pytestmark = pytest.mark.configure
@@ -75,3 +76,33 @@ def test_a_program_that_does_not_build_stops_only_who_asked(project, generator):
     assert "smfit: ops is not checked against its plan" in result.out + result.err
     project.configure(f"{code}smfit_target(ops VERIFY)").ok()
     assert project.try_build(env=broken).status != 0
+
+
+@pytest.mark.build
+def test_a_shared_launch_function_stops_a_default_build(project):
+    launch = """#pragma once
+        static __global__ void kernel() {}
+        inline void launch() { kernel<<<1, 1>>>(); }"""
+    project.write("sub/launch.cuh", launch)
+    for name in ("hopper", "wide"):
+        project.write(f"sub/{name}.cu", f'#include "launch.cuh"\nvoid {name}() {{ launch(); }}')
+    project.lists(f"add_library(ops SHARED hopper.cu wide.cu)\n{HOPPER}", "sub")
+    variables = {"SMFIT_GPUS": "8.0 9.0", "SMFIT_PROGRAM": program()}
+    project.configure("add_subdirectory(sub)", env=ON, **variables).ok()
+    result = project.try_build("--target", "ops")
+    assert result.status != 0
+    assert "smfit: error: VERIFY of ops" in result.out + result.err
+    assert "set SMFIT_AUTO_VERIFY=OFF to build ops without this check" in result.out + result.err
+    project.configure(SMFIT_AUTO_VERIFY="OFF").ok()
+    project.build()
+
+
+@pytest.mark.build
+def test_a_call_into_a_kernel_that_is_left_out_stops_a_default_build(project):
+    project.write("hopper.cu", "void launch_hopper() {}")
+    project.write("host.cpp", "void launch_hopper();\nvoid launch() { launch_hopper(); }")
+    code = f"add_library(ops MODULE host.cpp)\n{HOPPER}"
+    project.configure(code, env=ON, SMFIT_GPUS="8.0", SMFIT_PROGRAM=program()).ok()
+    result = project.try_build()
+    assert result.status != 0
+    assert "SMFIT_OPS_HAS_HOPPER" in result.out + result.err

@@ -8,7 +8,7 @@ from devtools.sccache import NEWEST, RELEASES
 from support import checked_in, sccache
 from support.program import program
 from support.project import OPENING
-from support.tools import cmake_program, in_ci, run
+from support.tools import cmake_program, executable, in_ci, run
 
 pytestmark = pytest.mark.configure
 
@@ -36,6 +36,31 @@ def test_where_the_launcher_is_named(project, before, after, is_sccache):
     images = "8.0 9.0 12.0" if is_sccache else "8.0 9.0(8.0) 12.0(8.0)"
     assert project.planned()["k"] == images.split()
     assert report.count(NOTE) == is_sccache
+
+
+@pytest.mark.parametrize(
+    ("text", "is_sccache"),
+    [
+        ('exec sccache "$@"', True),
+        ('CACHE=$(command -v sccache)\nexec "$CACHE" "$@"', True),
+        ('# This was sccache once.\nexec ccache "$@"', False),
+    ],
+)
+def test_a_wrapper_script_is_read(project, tmp_path, text, is_sccache):
+    wrapper = executable(tmp_path / "wrapper", text)
+    result = project.configure(
+        PORTABLE, SMFIT_GPUS="8.0 9.0 12.0", CMAKE_CUDA_COMPILER_LAUNCHER=wrapper
+    )
+    assert (NOTE in result.ok().out) == is_sccache
+
+
+@pytest.mark.build
+def test_it_builds_behind_a_wrapper_script(project, tmp_path):
+    with sccache.cache() as cache:
+        wrapper = executable(tmp_path / "wrapper", f'exec "{cache.program}" "$@"')
+        project.configure(PORTABLE, SMFIT_GPUS="8.0 9.0", CMAKE_CUDA_COMPILER_LAUNCHER=wrapper).ok()
+        project.build(env=cache.env)
+    assert project.built()["k"] == {"8.0", "9.0"}
 
 
 def test_the_launcher_of_the_environment(project):

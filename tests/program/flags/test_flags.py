@@ -77,10 +77,10 @@ def test_the_request_comes_from_the_environment(name, arguments):
 
 
 def test_notes_and_warnings_go_to_standard_error():
-    result = flags("--gpus", "7.0 8.6", TORCH_CUDA_ARCH_LIST="9.0", SMFIT_SKIP_UNSUPPORTED="ON")
+    result = flags("--gpus", "6.0 8.6", TORCH_CUDA_ARCH_LIST="9.0", SMFIT_SKIP_UNSUPPORTED="ON")
     assert printed(result) == of("8.6")
     assert "--gpus comes first" in result.err
-    assert "smfit: warning: --gpus asks for 7.0" in result.err
+    assert "smfit: warning: --gpus asks for 6.0" in result.err
     assert all(line.startswith(("smfit: ", "       ")) for line in result.err.splitlines())
 
 
