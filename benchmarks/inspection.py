@@ -70,6 +70,43 @@ def measure_library(smfit: Path, library: Path, folder: Path, rounds: int) -> No
         print(f"heap for {path.name}: {heap:.1f} MB ({'met' if heap < 64 else 'MISSED'}: under 64)")
 
 
+def measure_gate(smfit: Path, files: list[Path], rounds: int) -> None:
+    """`-ltext` is cuobjdump's quickest listing of the kernels in every cubin."""
+    for path in files:
+        commands: Commands = {
+            "cuobjdump -ltext": [install.cuobjdump(locate.USUAL_TOOLKIT), "-ltext", path],
+            "smfit": [smfit, "inspect", "--require=9.0", "--allow-partial", path],
+        }
+        ratio = compare(described(path), commands, rounds)
+        judge("cuobjdump against smfit inspect --require", ratio, 2, at_least=True)
+
+
+def measure_rules(smfit: Path, options: argparse.Namespace, folder: Path) -> None:
+    """Modules of 100 kernels for 9.0 alone, with one pattern for each 50 kernels."""
+    source = "".join(f"__global__ void m0000h{i % 2}k{i}() {{}}\n" for i in range(100))
+    (folder / "m.cu").write_text(source)
+    for arch in ("80", "90"):
+        output(
+            options.nvcc,
+            "-fatbin",
+            f"-gencode=arch=compute_{arch},code=sm_{arch}",
+            folder / "m.cu",
+            "-o",
+            folder / arch,
+        )
+    commands = {}
+    for modules in (500, 50):
+        names = [f"m{index:04}" for index in range(modules)]
+        code = b"".join((folder / "90").read_bytes().replace(b"m0000", n.encode()) for n in names)
+        path, policy = folder / f"rules{modules}.fatbin", folder / f"{modules}.policy"
+        path.write_bytes((folder / "80").read_bytes() + code)
+        rules = [f"gap 8.0 in *.fatbin kernels *{name}h{half}*" for name in names for half in "01"]
+        policy.write_text("\n".join(["smfit-policy 2", "require 8.0", *rules]))
+        command: list[str | Path] = [smfit, "inspect", "--strict", "--policy", policy, path]
+        commands[f"{len(rules)} rules over {100 * modules} kernels"] = command
+    judge("ten times the rules and the kernels", compare("a policy", commands, options.rounds), 15)
+
+
 def measure_size(smfit: Path, library: Path) -> None:
     """One round, as cuobjdump takes long."""
     commands: Commands = {
@@ -113,6 +150,10 @@ def main() -> None:
         else:
             print("skipped: cuBLASLt is not in the toolkit of --nvcc")
         measure_growth(smfit, options, Path(folder))
+        measure_rules(smfit, options, Path(folder))
+        small = [Path(folder) / "k.fatbin", Path(folder) / "90"]
+        large = [Path(folder) / "registered.fatbin", library] if library else []
+        measure_gate(smfit, [*small, *large], options.rounds)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ struct driver_branch {
   int number;
 };
 
-// In order.
+// The branches are in order.
 const std::vector<driver_branch>& branches() {
   static const std::vector<driver_branch> all = [] {
     std::vector<driver_branch> read;
@@ -56,7 +56,7 @@ std::optional<driver_need> recorded_driver(std::string_view kind, capability gpu
 constexpr version first_with_zstd{12, 4};
 constexpr version first_with_concat{13, 5};
 
-// The release that brought this version of PTX.
+// Gives the release that brought this version of PTX.
 version release_of_ptx(version isa) {
   if (isa.major == 8 && isa.minor >= 6) {
     return {12, isa.minor + 1};
@@ -150,7 +150,8 @@ std::optional<version> toolkit_of(const binary::built_file& file, const binary::
   const auto cost = [](const binary::stored_image& stored) {
     return stored.packed == binary::packing::none ? 0 : stored.unpacked_size + stored.bundle_size;
   };
-  // By ABI, by the header's size, which grows with the releases, and by module.
+  // There is a sample for each ABI, each size of header (it grows with the releases) and each
+  // module.
   std::map<std::tuple<version, std::size_t, std::size_t>, const binary::stored_image*> samples;
   for (std::size_t index = 0; index < file.modules.size(); ++index) {
     const std::vector<binary::stored_image>& own = file.modules[index].images;

@@ -20,25 +20,25 @@ struct driver_need {
   // A driver goes by the newest CUDA release that it supports.
   version cuda;
   cause why = cause::toolkit;
-  // The toolkit's release, or the version of the PTX or Tile IR.
+  // The detail is the toolkit's release, or the version of the PTX or Tile IR.
   version detail;
 
-  // "550 (CUDA 12.4)"
+  // The name is such as "550 (CUDA 12.4)".
   std::string name() const;
   std::string reason() const;
-  // Such as 550, if smfit knows it.
+  // The branch is such as 550, if smfit knows it.
   std::optional<int> branch() const;
   void raise_to(const driver_need& other);
 };
 
-// By gpus.def. Nothing for a GPU that all known drivers run, and for one that smfit does not know.
+// These read gpus.def. They give nothing for an unknown GPU, or one that all known drivers run.
 std::optional<driver_need> first_driver_for(capability gpu);
 std::optional<driver_need> last_driver_for(capability gpu);
 
 // What modules need of the driver, beyond their toolkit's major.
 struct module_needs {
   driver_need always;
-  // Where the driver compiles their PTX or Tile IR.
+  // This applies where the driver compiles their PTX or Tile IR.
   driver_need to_compile;
 
   void raise_to(const module_needs& other) {
@@ -49,9 +49,9 @@ struct module_needs {
 
 module_needs needs_of(const binary::fatbin& module);
 
-// The newest release that compiled any of the file, as far as it tells. It opens one cubin of each
-// form. With `thorough` it opens one of each module whose headers leave the major open, and may
-// call cuobjdump.
+// Gives the newest release that compiled any of the file, as far as it tells. It opens one cubin of
+// each form. With `thorough` it opens one of each module whose headers leave the major open, and
+// may call cuobjdump.
 std::optional<version> toolkit_of(const binary::built_file& file, const binary::unpacker& images,
                                   bool thorough);
 

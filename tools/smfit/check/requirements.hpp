@@ -28,12 +28,12 @@ struct requirements {
   void add(const requirements& more);
 };
 
-// The GPUs that entries name for a file from this toolkit. A family has only the members that the
-// toolkit builds for, as it has in a request.
+// Gives the GPUs that entries name for a file from this toolkit. A family has only the members that
+// the toolkit builds for, as it has in a request.
 std::vector<capability> gpus_named(const std::vector<image>& entries,
                                    const std::optional<version>& toolkit);
 
-// A list in any numeric spelling, and with products such as H100. Throws util::error.
+// Reads a list in any numeric spelling, or of products such as H100. Throws util::error.
 std::vector<image> read_gpu_list(std::string_view list);
 
 }  // namespace smfit::check

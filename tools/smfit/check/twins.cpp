@@ -29,7 +29,7 @@ bool has_only_a_size(const binary::elf_section& section) {
          binary::starts_with(section.name(), ".nv.local") || section.is_named(".nv.global");
 }
 
-// The function of .text.<name>, .nv.constant0.<name> and the like. Empty for the module's sections.
+// Gives the function of .text.<name> and the like. A section of the whole module has none.
 std::string_view function_of_section(std::string_view name) {
   for (const std::string_view kind : {".text", ".nv.constant", ".nv.shared", ".nv.local"}) {
     if (binary::starts_with(name, kind) && !binary::starts_with(name, ".nv.shared.reserved.")) {
@@ -59,14 +59,14 @@ std::uint64_t hash_of_relocations(const binary::elf_file& cubin, const binary::e
   return sum;
 }
 
-// Of the attributes in .nv.info, those that say what a launch takes or allows.
+// Adds the attributes in .nv.info that say what a launch takes or allows.
 void add_resources(machine_code& code, const binary::elf_file& cubin,
                    const binary::elf_section& section,
                    const std::vector<binary::elf_symbol>& symbols) {
   constexpr char format_sized = 4;
-  // Frame, stack and registers, each after the index of a function's symbol.
+  // These give the frame, stack and registers, each after the index of a function's symbol.
   constexpr std::string_view of_symbol = "\x11\x12\x2F";
-  // The most threads, the required threads, and the shape of a cluster.
+  // These give the most threads, the required threads, and the shape of a cluster.
   constexpr std::string_view of_section = "\x05\x10\x3D";
   constexpr std::string_view prefix = ".nv.info.";
   const std::string_view list = cubin.contents(section);
@@ -96,7 +96,7 @@ void add_resources(machine_code& code, const binary::elf_file& cubin,
 machine_code machine_code_of(const binary::elf_file& cubin) {
   const std::vector<binary::elf_symbol> symbols = cubin.symbols();
   machine_code code;
-  // Sums, so that the order of the sections does not count.
+  // The digests are sums, so that the order of the sections does not count.
   const auto add = [&code](const binary::elf_section& section, std::uint64_t hash) {
     const std::string_view function = function_of_section(section.name());
     (function.empty() ? code.data : code.functions[std::string(function)]) +=

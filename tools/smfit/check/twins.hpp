@@ -12,10 +12,10 @@ namespace smfit::check {
 // What a GPU loads of a cubin, as digests. The notes and attributes that name the architecture or
 // its workarounds are left out.
 struct machine_code {
-  // By mangled name: the instructions, constant banks and shared memory, their relocations, and
-  // the launch bounds.
+  // A function's digest covers its instructions, constant banks and shared memory, their
+  // relocations, and its launch bounds. The key is its symbol.
   std::map<std::string, std::uint64_t> functions;
-  // The variables and constant banks of the whole module, and each function's registers and stack.
+  // This covers the module's variables and constant banks, and each function's registers and stack.
   std::uint64_t data = 0;
 };
 

@@ -40,7 +40,7 @@ std::string last_parts(const std::string& path, int count) {
   return start == std::string::npos ? path : path.substr(start);
 }
 
-// By path, by name within the project, and then by the longest end of a path that only they share.
+// Sources are paired by path, by name, and then by the longest end of a path that only they share.
 std::vector<sides<source_file>> pair_sources(sides<source_file> files) {
   std::vector<sides<source_file>> pairs;
   const auto pair_by = [&](const auto& key) {
@@ -62,7 +62,7 @@ std::vector<sides<source_file>> pair_sources(sides<source_file> files) {
   return pairs;
 }
 
-// The folders in which two names differ, before the end that they share.
+// Gives the folders in which two names differ, before the end that they share.
 std::pair<std::string, std::string> differing_folders(const sides<source_file>& pair) {
   std::string before = pair[0][0].name;
   std::string after = pair[1][0].name;
@@ -103,8 +103,8 @@ std::string target_of(const compile* entry) {
 
 std::string configuration_of(const compile* entry) { return entry->configuration; }
 
-// By target and configuration, by target, and then all that are left together. So a file that was
-// compiled once for each architecture is held against the one compile that replaces those.
+// Compiles are grouped by target and configuration, then by target, and the rest stay together. So
+// a file that was compiled for each architecture is held against the one compile in its place.
 std::vector<sides<const compile*>> group_compiles(sides<const compile*> compiles) {
   const auto on_both_sides = [](const sides<const compile*>& group) {
     return !group[0].empty() && !group[1].empty();
@@ -129,7 +129,7 @@ std::vector<image> images_of_all(const std::vector<const compile*>& compiles) {
   return util::sorted(images);
 }
 
-// The value if all the compiles have the same.
+// Gives the value if all the compiles have the same.
 std::string shared_by(const std::vector<const compile*>& compiles,
                       std::string (*value_of)(const compile*)) {
   const std::string first = value_of(compiles.front());

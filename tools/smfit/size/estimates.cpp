@@ -13,8 +13,8 @@
 namespace smfit::size {
 namespace {
 
-// The mean of `ratio_at(image, offset)` over places at even steps through all stored bytes, so that
-// a large image counts for more. `ratio_at` also says up to which offset its answer holds.
+// Gives the mean of `ratio_at(image, offset)` at even steps through all stored bytes, so that a
+// large image counts for more. `ratio_at` also says up to which offset its answer holds.
 template <class RatioAt>
 double sampled_mean(const stored_images& images, std::uint64_t places, const RatioAt& ratio_at) {
   std::uint64_t total = 0;
@@ -44,7 +44,7 @@ double sampled_mean(const stored_images& images, std::uint64_t places, const Rat
 
 std::optional<double> estimator::zipped_ratio([[maybe_unused]] const stored_images& images) {
 #ifdef SMFIT_HAS_ZLIB
-  // Several times deflate's window.
+  // A block is several times deflate's window.
   constexpr std::size_t block = std::size_t{128} << 10;
   // What zstd has packed, deflate leaves as it is, wherever the sample is taken.
   const auto has_zstd = [](const binary::stored_image* stored) {

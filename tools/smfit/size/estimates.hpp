@@ -19,7 +19,7 @@ class estimator {
   std::optional<double> compressed_ratio(const stored_images& images, binary::image_reader& reader);
 
  private:
-  // The sizes of the first samples of an image: unpacked, and at a quick and at nvcc's level.
+  // These are the sizes of an image's first samples: unpacked, at a quick level and at nvcc's.
   struct calibration {
     std::size_t read = 0;
     std::size_t quick = 0;

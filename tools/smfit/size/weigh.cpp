@@ -53,8 +53,8 @@ std::vector<image_weight> image_weights(const binary::built_file& file,
   return all;
 }
 
-// The cubin that the driver would load in place of this one, on every GPU that runs it.
-std::optional<image> stand_in_for(const image& code, std::vector<image> others) {
+// Gives the cubin that the driver would load in place of this one, on every GPU that runs it.
+std::optional<image> next_cubin_for(const image& code, std::vector<image> others) {
   others.erase(std::remove(others.begin(), others.end(), code), others.end());
   const std::optional<image> next = loaded_image(others, code.arch.gpu);
   return next && next->kind == image_kind::cubin && next->arch.gpu < code.arch.gpu ? next
@@ -72,7 +72,8 @@ class module_reader {
     std::map<image, check::machine_code> compared;
     const std::vector<image> codes = module.codes();
     for (const image& code : codes) {
-      const auto lower = code.kind == image_kind::cubin ? stand_in_for(code, codes) : std::nullopt;
+      const auto lower =
+          code.kind == image_kind::cubin ? next_cubin_for(code, codes) : std::nullopt;
       if (lower && module.role != binary::module_role::relocatable) {
         candidates[code] = *lower;
         compared[code] = compared[*lower] = {};

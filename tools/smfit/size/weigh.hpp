@@ -21,7 +21,7 @@ struct image_weight {
   bool is_tile_ir = false;
   std::size_t count = 0;
   std::uint64_t bytes = 0;
-  // Estimates, in a zip as it is, and compressed by nvcc. They are absent without their library.
+  // These estimate its size in a zip, and compressed by nvcc. Each needs its library.
   std::optional<std::uint64_t> zipped;
   std::optional<std::uint64_t> compressed;
 };
@@ -30,7 +30,7 @@ struct twin_weight {
   architecture arch;
   architecture same_as;
   std::size_t modules = 0;
-  // All that have a cubin for `arch`.
+  // This counts all modules that have a cubin for `arch`.
   std::size_t of_modules = 0;
   std::uint64_t bytes = 0;
 };
@@ -38,7 +38,7 @@ struct twin_weight {
 struct kernel_weight {
   std::string name;
   std::uint64_t bytes = 0;
-  // The instances of a template, or else the copies in all cubins.
+  // This counts the instances of a template, or else the copies in all cubins.
   std::size_t count = 0;
 };
 
@@ -53,14 +53,14 @@ struct file_weight {
   std::string path;
   std::uint64_t bytes = 0;
   std::uint64_t gpu_bytes = 0;
-  // Of those, the relocatable cubins whose code a device link in the file has again.
+  // These are the bytes of relocatable cubins whose code a device link in the file has again.
   std::uint64_t linked_again = 0;
-  // Unpacked.
+  // These two sizes are unpacked.
   std::uint64_t machine_code = 0;
   std::uint64_t repeated_code = 0;
   std::vector<image_weight> images;
   std::vector<twin_weight> twins;
-  // The largest of each, first.
+  // In each list the largest comes first.
   std::vector<kernel_weight> templates;
   std::vector<kernel_weight> kernels;
   std::vector<kernel_weight> repeated;

@@ -38,7 +38,7 @@ class json {
   }
   // json::object({{"version", 1}, {"files", json::list(files, file_json)}})
   static json object(std::initializer_list<field> fields);
-  // Of what `convert` makes of each item.
+  // Gives a list of what `convert` makes of each item.
   template <class Items, class Convert>
   static json list(const Items& items, const Convert& convert) {
     json all;
@@ -48,7 +48,7 @@ class json {
     }
     return all;
   }
-  // To an object.
+  // Adds a field to an object.
   json& add(std::string_view name, json value);
 
   // A whole document, with its line end. A list of objects, and whatever holds one, has a line for
@@ -61,7 +61,7 @@ class json {
 
   bool is_null() const { return type_ == type::null; }
   bool boolean() const { return as(type::boolean).text_ == "true"; }
-  // As it is written.
+  // The number is given as it is written.
   const std::string& number() const { return as(type::number).text_; }
   const std::string& string() const { return as(type::string).text_; }
   const std::vector<json>& array() const { return as(type::array).items_; }
@@ -69,7 +69,7 @@ class json {
   const std::vector<json>& fields() const { return as(type::object).items_; }
   const std::string& name() const { return name_; }
 
-  // Null if there is no such field.
+  // The result is null if there is no such field.
   const json* find(std::string_view name) const;
   const json& operator[](std::string_view name) const;
 
@@ -87,7 +87,7 @@ class json {
 
 struct json::field {
   std::string_view name;
-  // So that it can be moved out of an initializer list.
+  // The value is mutable so that it can be moved out of an initializer list.
   mutable json value;
 };
 

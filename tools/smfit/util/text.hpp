@@ -12,27 +12,27 @@ namespace smfit::util {
 // UTF-8 are shown as \xNN. Applying it twice changes nothing more.
 std::string printable(std::string_view text);
 
-// A JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
+// Gives a JSON string with its quotes. A byte that is not UTF-8 becomes U+FFFD.
 std::string json_string(std::string_view text);
 
-// In double quotes, cut short with "..." where it is long.
+// Puts the text in double quotes, cut short with "..." where it is long.
 std::string in_quotes(std::string_view text);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-// The longest text that they all start with.
+// Gives the longest text that they all start with.
 std::string common_start(const std::vector<std::string>& texts);
 
-// The parts between any of the separators, less the empty ones.
+// Gives the parts between any of the separators, less the empty ones.
 std::vector<std::string> split_at(std::string_view text, std::string_view separators);
 
 // Gives the lines without their ends, which may be those of Windows.
 std::vector<std::string> lines_of(std::string_view text);
 
-// "1 module", "2 modules"
+// Gives text such as "1 module" or "2 modules".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-// "512 B", "1.5 KiB", "12.0 GiB"
+// Gives text such as "512 B" or "1.5 KiB".
 std::string byte_size(std::uint64_t bytes);
 
 using table = std::vector<std::vector<std::string>>;
@@ -41,7 +41,7 @@ using table = std::vector<std::vector<std::string>>;
 // cell, that cell takes the new one's text instead.
 void add_or_merge(table& rows, std::vector<std::string> row, std::string_view label = "");
 
-// Lines of aligned, printable cells. An 'r' in `alignment` puts that column to the right.
+// Gives lines of aligned, printable cells. An 'r' in `alignment` puts that column to the right.
 std::string text_table(const table& rows, std::string_view indent = "",
                        std::string_view alignment = "");
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "check/judge.hpp"
+#include "formats/binary/names.hpp"
 #include "os/files.hpp"
 
 namespace smfit::policy {
@@ -164,11 +165,6 @@ void refuse_stray_word(const std::string& pattern, bool stands_alone) {
   }
 }
 
-std::string without_void(std::string_view name) {
-  detail::remove_prefix(name, "void ");
-  return std::string(name);
-}
-
 std::vector<rule> read_kernel_rules(line_reader& words, rule::kind what, bool is_inverted) {
   rule common;
   common.what = what;
@@ -194,12 +190,12 @@ std::vector<rule> read_kernel_rules(line_reader& words, rule::kind what, bool is
     }
   }
   if (!kernels.front().empty() && words.take("beside")) {
-    common.beside = without_void(words.take_any("the kernel after `beside`"));
+    common.beside = binary::without_void(words.take_any("the kernel after `beside`"));
   }
   common.count = what == rule::kind::gone ? std::nullopt : words.take_count("at-most");
   std::vector<rule> rules;
   for (const std::string& kernel : kernels) {
-    const std::string name = without_void(kernel);
+    const std::string name = binary::without_void(kernel);
     rules.emplace_back(common).kernel = name.empty() ? kernel : name;
   }
   return rules;
@@ -220,7 +216,8 @@ std::vector<rule> read_rules(line_reader& words) {
     read.what = rule::kind::code;
     read.files = words.take_files();
     read.is_literal = words.take("kernel");
-    read.kernel = read.is_literal ? without_void(words.take_any("the name of the kernel")) : "";
+    read.kernel =
+        read.is_literal ? binary::without_void(words.take_any("the name of the kernel")) : "";
     read.count = words.take_count("at-least");
   } else if (words.take("any")) {
     read.files = words.take_files();

@@ -8,6 +8,7 @@
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/host_file.hpp"
 #include "formats/binary/stand_ins.hpp"
+#include "util/files.hpp"
 #include "util/text.hpp"
 
 namespace smfit::verify {
@@ -102,21 +103,14 @@ link::link(const std::string& listing, const std::vector<planned_target>& plan,
            const planned_target& target, const binary::unpacker& images)
     : target_(target), images_(images) {
   std::string path;
-  for (std::string_view lines = map(listing); !lines.empty();) {
-    std::string_view line = take_until(lines, '\n');
-    line = line.substr(0, line.find('\r'));
+  for (const std::string& text : util::lines_of(util::read_file(listing))) {
+    std::string_view line = text;
     const std::string_view kind = take_until(line, '\t');
     const std::string owner(take_until(line, '\t'));
     if (kind == "file") {
       path = line;
     } else if (!line.empty()) {
-      add_input({owner,
-                 std::string(line),
-                 kind == "ignored",
-                 plan_file::find_target(plan, owner),
-                 {},
-                 {},
-                 {}});
+      add_input({owner, std::string(line), kind == "ignored", plan_file::find_target(plan, owner)});
     }
   }
 
@@ -173,14 +167,6 @@ void link::read_file(const std::string& path) {
   find_origins();
   if (binary::starts_with(bytes, ELFMAG)) {
     follow_linker(binary::elf_file(bytes));
-  }
-}
-
-std::string_view link::map(const std::string& path) {
-  try {
-    return mapped_.emplace_back(path).bytes();
-  } catch (const binary::unreadable& problem) {
-    throw util::error(path + ": " + problem.what());
   }
 }
 

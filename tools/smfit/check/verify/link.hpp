@@ -23,10 +23,10 @@ struct input {
   bool ignored = false;
   // The target is null unless the file is that of one of smfit's targets.
   const plan_file::planned_target* target = nullptr;
-  std::string_view bytes;
-  binary::built_file contents;
+  std::string_view bytes = {};
+  binary::built_file contents = {};
   // The damage says why it cannot be read, and is empty if it can.
-  std::string damage;
+  std::string damage = {};
 
   bool is_shared_library() const;
   // NVIDIA's libraries have modules for single architectures, and choose among them at run time.
@@ -78,7 +78,6 @@ class link {
   std::string_view bytes() const { return file_.bytes; }
 
  private:
-  std::string_view map(const std::string& path);
   void add_input(input read);
   void read_file(const std::string& path);
   void find_origins();

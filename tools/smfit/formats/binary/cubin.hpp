@@ -13,7 +13,7 @@
 namespace smfit::binary {
 
 struct image_symbols {
-  // Mangled, sorted and without repeats.
+  // The symbols are sorted, and have no repeats.
   std::vector<std::string> kernels;
   // Whether it defines any kernel, function or variable.
   bool defines_anything = false;
@@ -24,12 +24,12 @@ struct ptx_header {
   architecture target;
 };
 
-// Nothing unless the text starts with .version and .target, after any comments.
+// There is no header unless the text starts with .version and .target, after any comments.
 std::optional<ptx_header> header_of_ptx(std::string_view text);
 
 // These throw `unreadable`.
 architecture cubin_architecture(const elf_file& cubin);
-// The release that compiled it, if it says.
+// Gives the release that compiled the cubin, if it says.
 std::optional<util::version> cubin_toolkit(const elf_file& cubin);
 image_symbols cubin_symbols(const elf_file& cubin);
 image_symbols ptx_symbols(std::string_view text);

@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::string_view target_mark = ".target";
 
-// Two bytes of a fatbin's magic, of ELF's, or of PTX's ".target". With no branch, the loop below
-// becomes vector code.
+// Tests for two bytes of a fatbin's magic, of ELF's, or of PTX's ".target". With no branch, the
+// loop below becomes vector code.
 unsigned char may_start_code(unsigned char first, unsigned char second) {
   return static_cast<unsigned char>(
       (static_cast<int>(first == 0x50) & static_cast<int>(second == 0xED)) |
@@ -85,7 +85,7 @@ std::optional<cuda_module> cubin_at(std::string_view bytes) {
   return module_of_cubin(elf_file(slice(bytes, 0, size, "a cubin")));
 }
 
-// The string around a ".target". It is empty unless a ".version" stands just before.
+// Gives the string around a ".target". It is empty unless a ".version" stands just before.
 std::string_view ptx_around(std::string_view bytes, std::size_t target) {
   constexpr std::size_t reach = 256;
   const std::size_t first = target - std::min(target, reach);

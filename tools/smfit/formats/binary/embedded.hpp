@@ -13,7 +13,7 @@ namespace smfit::binary {
 
 // These throw `unreadable`.
 cuda_module module_of_cubin(const elf_file& cubin);
-// Nothing unless the text starts as PTX does.
+// There is no module unless the text starts as PTX does.
 std::optional<cuda_module> module_of_ptx(std::string_view text);
 
 // In a file that is no binary, PTX may as well be an example in a document.

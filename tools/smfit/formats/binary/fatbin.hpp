@@ -21,13 +21,13 @@ struct stored_image {
   // the driver compiles it for the same GPUs.
   image code;
   bool is_tile_ir = false;
-  // PTX's ISA version, the CUDA release of Tile IR, or a cubin's ABI.
+  // The format is PTX's ISA version, the CUDA release of Tile IR, or a cubin's ABI.
   util::version format;
   packing packed = packing::none;
   std::string_view header;
-  // With its padding.
+  // The payload includes its padding.
   std::string_view payload;
-  // Of the payload's bytes, those that count.
+  // This many of the payload's bytes count.
   std::uint64_t packed_size = 0;
   std::uint64_t unpacked_size = 0;
   // With --concat, several images share a payload. Then these are the header of their entry, the
@@ -37,16 +37,16 @@ struct stored_image {
   std::uint64_t bundle_offset = 0;
 
   bool is_bundled() const { return !bundle_header.empty(); }
-  // What fatbinary was given as --ident. Mostly empty.
+  // The name is what fatbinary was given as --ident, and is mostly empty.
   std::string_view name() const;
-  // The payload's size, or its share of that.
+  // Gives the payload's size, or this image's share of that.
   std::uint64_t stored_size() const;
 };
 
 struct fatbin {
   std::string_view bytes;
   std::vector<stored_image> images;
-  // Entries of a kind or layout that smfit does not know.
+  // This counts the entries of a kind or layout that smfit does not know.
   std::size_t unknown_entries = 0;
 };
 
@@ -55,10 +55,10 @@ inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
 // Reads fatbins that stand end to end. It touches only their headers. Throws `unreadable`.
 std::vector<fatbin> read_fatbins(std::string_view bytes);
 
-// The one at the start of the bytes, unread. Throws `unreadable`.
+// Gives the fatbin at the start of the bytes, unread. Throws `unreadable`.
 std::string_view first_fatbin(std::string_view bytes);
 
-// A fatbin of this image alone, without the name that tools would give to its file.
+// Gives a fatbin of this image alone, without the name that tools would give to its file.
 std::string fatbin_of(const stored_image& stored);
 
 }  // namespace smfit::binary

@@ -13,10 +13,10 @@
 namespace smfit::binary {
 
 struct kernel_size {
-  // Unpacked, in all cubins together, and in the one where it is largest.
+  // These are its unpacked bytes in all cubins together, and in the one where it is largest.
   std::uint64_t bytes = 0;
   std::uint64_t largest = 0;
-  // Of `bytes`, those that an earlier module has too.
+  // An earlier module has this many of its bytes too.
   std::uint64_t repeated = 0;
   std::size_t copies = 0;
 };
@@ -26,7 +26,7 @@ class kernel_sizes {
   // Throws binary::unreadable.
   void add(const elf_file& cubin, architecture arch);
 
-  // By mangled name, without the id of the module.
+  // The key is the symbol, without the id of the module.
   const std::unordered_map<std::string, kernel_size>& by_name() const { return by_name_; }
 
  private:

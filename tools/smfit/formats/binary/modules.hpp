@@ -14,11 +14,11 @@
 namespace smfit::binary {
 
 enum class module_role : unsigned char {
-  // From a file built without RDC, in .nv_fatbin. The driver loads it by itself.
+  // Such a module is built without RDC and lies in .nv_fatbin. The driver loads it by itself.
   whole,
-  // From a file built with RDC, in __nv_relfatbin.
+  // Such a module is built with RDC and lies in __nv_relfatbin.
   relocatable,
-  // From a device link, in .nv_fatbin.
+  // Such a module comes from a device link and lies in .nv_fatbin.
   linked,
 };
 
@@ -28,27 +28,27 @@ struct cuda_module : fatbin {
   bool has_tile_code = false;
   // No host code registers it. It lies among data, for the driver API.
   bool is_embedded = false;
-  // False where the host code is known to register no kernel and no variable.
+  // This is false where the host code is known to register no kernel and no variable.
   bool may_have_stubs = true;
-  // The name of its member, in a static archive.
+  // In a static archive, this is the name of its member.
   std::string_view member;
-  // For a relocatable module: whether a device link in the same file was given it.
+  // A device link in the same file was given this relocatable module.
   bool in_device_link = false;
-  // That link's index among the modules. With several links, a file does not always tell.
+  // This is that link's index among the modules. With several links, a file does not always tell.
   std::optional<std::size_t> linked_into;
 
-  // Sorted, without repeats.
+  // The images are sorted, and have no repeats.
   std::vector<image> codes() const;
 };
 
 struct built_file {
   std::string_view bytes;
   std::vector<cuda_module> modules;
-  // The members of a static archive that cannot be read, each as "<member>: <cause>".
+  // These members of a static archive cannot be read. Each is given as "<member>: <cause>".
   std::vector<std::string> damaged_members;
-  // The parts of it that cannot be looked into.
+  // These parts cannot be looked into.
   std::vector<std::string> unchecked_members;
-  // The plans that smfit put there, as JSON.
+  // These are the plans that smfit put there, as JSON.
   std::vector<std::string_view> plans;
   // Whether it is a program, shared library or static archive, and so holds a whole target.
   bool is_target = false;

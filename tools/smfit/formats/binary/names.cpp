@@ -39,10 +39,6 @@ void shorten_names(std::string& symbol, std::string_view mark) {
 
 constexpr std::string_view versioned_namespaces[] = {"CUB_", "THRUST_", "_V_", "smfit_"};
 
-std::string without_void(const std::string& name) {
-  return name.substr(starts_with(name, "void ") ? 5 : 0);
-}
-
 std::string without_versions(std::string name) {
   const auto erase_all = [&name](const std::string& scope) {
     for (std::size_t at = 0; (at = name.find(scope, at)) != std::string::npos;) {
@@ -92,6 +88,10 @@ std::string stable_name(std::string_view symbol) {
   shorten_names(text, "_INTERNAL_");
   shorten_names(text, "_GLOBAL__N_");
   return text;
+}
+
+std::string without_void(const std::string& name) {
+  return name.substr(starts_with(name, "void ") ? 5 : 0);
 }
 
 kernel_names names_of_kernel(std::string_view symbol) {

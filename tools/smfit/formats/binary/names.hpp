@@ -24,6 +24,8 @@ struct kernel_names {
   std::string shown;
 };
 
+std::string without_void(const std::string& name);
+
 // Code without a symbol has the name "(unnamed)".
 kernel_names names_of_kernel(std::string_view symbol);
 

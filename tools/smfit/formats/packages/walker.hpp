@@ -56,7 +56,7 @@ struct host_binary {
 
 class walker {
  public:
-  // Gets each file that has CUDA code. The bytes last until it returns. It may throw `unreadable`.
+  // The visitor gets each file with CUDA code, whose bytes last until it returns. It may throw.
   using visitor = std::function<void(const location& where, binary::built_file& file)>;
 
   // `unchecked` gets what may hold CUDA code and cannot be looked into.
@@ -68,11 +68,11 @@ class walker {
   void read_path(const std::string& typed);
   void read_bytes(const std::string& path, std::string_view bytes);
 
-  // For a visitor that takes long: it shows the progress, and frees the memory of these bytes.
+  // A slow visitor calls this to show the progress, and to free the memory of these bytes.
   void done_with(std::string_view part, const std::string& path, const binary::built_file& file);
 
   const std::vector<host_binary>& host_binaries() const { return host_binaries_; }
-  // What was read on disk and is a package, has CUDA code, or was given itself.
+  // Gives each file on disk that is a package, has CUDA code, or was given itself.
   const std::vector<file_on_disk>& weighed() const { return weighed_; }
 
  private:
@@ -104,9 +104,9 @@ class walker {
   bool is_whole_stream_ = false;
   std::vector<host_binary> host_binaries_;
   std::vector<file_on_disk> weighed_;
-  // The bytes of the latest file that was mapped.
+  // These are the bytes of the latest file that was mapped.
   std::string_view mapped_;
-  // Of the present package on disk.
+  // The rest is about the present package on disk.
   const package* outermost_ = nullptr;
   std::uint64_t bytes_allowed_ = 0;
   std::uint64_t bytes_spent_ = 0;
