@@ -8,7 +8,6 @@
 #include "formats/binary/names.hpp"
 #include "formats/binary/stand_ins.hpp"
 #include "formats/plan_file/plan.hpp"
-#include "os/system.hpp"
 #include "util/parallel.hpp"
 #include "util/sorted.hpp"
 
@@ -61,16 +60,14 @@ module_contents contents_of(const cuda_module& module, binary::image_reader& rea
   return contents;
 }
 
-// Unpacking takes most of the time. Each thread holds an image, so there are few threads. A share
-// of the modules has one buffer.
+// The modules are read in shares, each with one buffer.
 std::vector<module_contents> contents_of(const built_file& file, const unpacker& tools,
                                          const kernel_table::cubin_visitor& visit) {
-  constexpr unsigned most_threads = 8;
   constexpr std::size_t most_shares = 64;
   constexpr std::size_t bytes_worth_a_share = std::size_t{128} << 10;
   std::vector<module_contents> all(file.modules.size());
   const std::size_t shares = std::min(most_shares, (file.bytes.size() / bytes_worth_a_share) + 1);
-  util::in_parallel(shares, std::min(os::usable_cores(), most_threads), [&](std::size_t share) {
+  util::in_parallel(shares, binary::unpacking_threads(), [&](std::size_t share) {
     binary::image_reader reader(tools);
     for (std::size_t index = share; index < all.size(); index += shares) {
       all[index] = contents_of(file.modules[index], reader, visit);

@@ -10,7 +10,6 @@
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/kernel_sizes.hpp"
 #include "formats/packages/walker.hpp"
-#include "os/system.hpp"
 #include "util/parallel.hpp"
 
 namespace smfit::size {
@@ -204,16 +203,13 @@ file_weight weigh(const std::string& path, const binary::built_file& file,
       weight.linked_again += is_linked_again ? stored.stored_size() : 0;
     }
   }
-  // Unpacking takes most of the time. Each thread holds an image, so there are few.
-  constexpr unsigned most_threads = 4;
   module_reader modules(tools);
   std::mutex progress;
-  util::in_parallel(file.modules.size(), std::min(os::usable_cores(), most_threads),
-                    [&](std::size_t index) {
-                      modules.add(file.modules[index]);
-                      const std::lock_guard lock(progress);
-                      done_with(file.modules[index].bytes);
-                    });
+  util::in_parallel(file.modules.size(), binary::unpacking_threads(), [&](std::size_t index) {
+    modules.add(file.modules[index]);
+    const std::lock_guard lock(progress);
+    done_with(file.modules[index].bytes);
+  });
   for (const auto& entry : modules.twins) {
     weight.twins.emplace_back(entry.second).of_modules = modules.cubins[entry.second.arch];
   }

@@ -51,13 +51,17 @@ class applier {
       if (each.what == rule::kind::code) {
         check_code(root, each);
       }
-      for (const capability gpu : each.what == rule::kind::any_for_each_kernel ? gpus_ : no_gpus_) {
-        excuse_pooled_kernels(each, gpu);
-      }
     }
-    for (const rule& each : rules_.rules) {
-      for (const capability gpu : each.what == rule::kind::any ? gpus_ : no_gpus_) {
-        excuse_replaced_files(each, gpu);
+    for (const capability gpu : gpus_) {
+      for (const rule& each : rules_.rules) {
+        if (each.what == rule::kind::any_for_each_kernel) {
+          excuse_pooled_kernels(each, gpu);
+        }
+      }
+      for (const rule& each : rules_.rules) {
+        if (each.what == rule::kind::any) {
+          excuse_replaced_files(each, gpu);
+        }
       }
     }
     check_counts();
@@ -232,7 +236,6 @@ class applier {
 
   const policy& rules_;
   const std::vector<capability> gpus_;
-  const std::vector<capability> no_gpus_;
   std::vector<util::finding>& failures_;
   rule_finder finder_;
   std::set<const rule*> used_;

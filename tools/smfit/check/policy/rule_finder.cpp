@@ -7,33 +7,36 @@
 
 namespace smfit::policy {
 
-rule_finder::rule_finder(const policy& rules)
-    : rules_(rules), file_rules_of_pattern_(rules.rules.size()) {
+rule_finder::rule_finder(const policy& rules) : rules_(rules) {
   std::map<std::string_view, std::size_t> ids;
   for (std::size_t index = 0; index < rules.rules.size(); ++index) {
     const rule& each = rules.rules[index];
-    const std::size_t id = ids.emplace(each.files, index).first->second;
-    file_pattern_of_.push_back(id);
-    if (id == index) {
-      files_.add(each.files, id);
+    const auto [id, is_new] = ids.emplace(each.files, by_files_.size());
+    if (is_new) {
+      files_.add(each.files, id->second);
     }
+    rules_of_files& own = is_new ? by_files_.emplace_back() : by_files_[id->second];
+    own.names_kernels = own.names_kernels || !each.kernel.empty();
     if (each.kernel.empty()) {
-      file_rules_of_pattern_[id].push_back(&each);
+      own.for_whole_files.push_back(&each);
     } else if (each.is_literal) {
-      kernels_.add_literal(each.kernel, index);
+      own.kernels.add_literal(each.kernel, index);
     } else {
-      kernels_.add(each.kernel, index);
+      own.kernels.add(each.kernel, index);
     }
-    names_kernels_ = names_kernels_ || !each.kernel.empty();
   }
 }
 
 const std::vector<const rule*>& rule_finder::of_file(const std::string& name) {
-  present_patterns_ = files_.find_file(name);
+  present_kernels_.clear();
   present_file_rules_.clear();
-  for (const std::size_t id : present_patterns_) {
-    const std::vector<const rule*>& own = file_rules_of_pattern_[id];
-    present_file_rules_.insert(present_file_rules_.end(), own.begin(), own.end());
+  for (const std::size_t id : files_.find_file(name)) {
+    const rules_of_files& own = by_files_[id];
+    present_file_rules_.insert(present_file_rules_.end(), own.for_whole_files.begin(),
+                               own.for_whole_files.end());
+    if (own.names_kernels) {
+      present_kernels_.push_back(&own.kernels);
+    }
   }
   matched_.insert(present_file_rules_.begin(), present_file_rules_.end());
   return present_file_rules_;
@@ -42,20 +45,20 @@ const std::vector<const rule*>& rule_finder::of_file(const std::string& name) {
 std::vector<const rule*> rule_finder::of_kernel(const check::module_row& module,
                                                 const std::string& symbol) {
   std::vector<const rule*> naming = present_file_rules_;
-  if (!names_kernels_ || present_patterns_.empty()) {
+  if (present_kernels_.empty()) {
     return naming;
   }
   const binary::kernel_names names = binary::names_of_kernel(symbol);
   std::vector<std::size_t> ids;
-  kernels_.find(names.shown, ids);
-  kernels_.find(names.bare, ids);
-  kernels_.find_literals(names.instance, ids);
-  kernels_.find_literals(names.full, ids);
+  for (const pattern_set* kernels : present_kernels_) {
+    kernels->find(names.shown, ids);
+    kernels->find(names.bare, ids);
+    kernels->find_literals(names.instance, ids);
+    kernels->find_literals(names.full, ids);
+  }
   for (const std::size_t id : util::sorted(std::move(ids))) {
     const rule& each = rules_.rules[id];
-    if (std::binary_search(present_patterns_.begin(), present_patterns_.end(),
-                           file_pattern_of_[id]) &&
-        (each.beside.empty() || holds(module, each.beside))) {
+    if (each.beside.empty() || holds(module, each.beside)) {
       naming.push_back(&each);
       matched_.insert(&each);
     }

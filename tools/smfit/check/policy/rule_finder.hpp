@@ -27,18 +27,21 @@ class rule_finder {
   bool accepts_loss(const std::string& file, capability gpu);
 
  private:
+  // These are the rules that have one pattern of files. A kernel's id is its rule's index.
+  struct rules_of_files {
+    std::vector<const rule*> for_whole_files;
+    pattern_set kernels;
+    bool names_kernels = false;
+  };
+
   bool holds(const check::module_row& module, const std::string& name);
 
   const policy& rules_;
-  // Many rules may share a pattern of files. Its id is the index of the first of them.
   pattern_set files_;
-  pattern_set kernels_;
-  std::vector<std::size_t> file_pattern_of_;
-  std::vector<std::vector<const rule*>> file_rules_of_pattern_;
-  bool names_kernels_ = false;
+  std::vector<rules_of_files> by_files_;
   std::set<const rule*> matched_;
 
-  std::vector<std::size_t> present_patterns_;
+  std::vector<const pattern_set*> present_kernels_;
   std::vector<const rule*> present_file_rules_;
   const check::module_row* named_module_ = nullptr;
   std::set<std::string> names_in_module_;

@@ -5,6 +5,7 @@
 
 #include "formats/binary/bytes.hpp"
 #include "formats/binary/cubin.hpp"
+#include "util/parallel.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -169,18 +170,28 @@ void join_variants(built_file& file, const unpacker& images) {
     std::vector<std::size_t> places;
     std::map<std::vector<image>, std::size_t> counts;
   };
+  std::vector<std::vector<std::string>> kernels_of(file.modules.size());
+  const auto is_embedded = [](const cuda_module& module) { return module.is_embedded; };
+  if (std::none_of(file.modules.begin(), file.modules.end(), is_embedded)) {
+    return;
+  }
+  util::in_parallel(kernels_of.size(), unpacking_threads(), [&](std::size_t index) {
+    const cuda_module& module = file.modules[index];
+    const stored_image* stored = module.is_embedded ? unpacker::cheapest(module) : nullptr;
+    if (stored != nullptr && unpacker::can_open_alone(*stored)) {
+      kernels_of[index] = images.symbols(*stored).kernels;
+    }
+  });
   std::map<std::vector<std::string>, variants> by_kernels;
   std::vector<cuda_module> joined;
   std::vector<std::size_t> places;
   for (cuda_module& module : file.modules) {
-    const stored_image* stored = module.is_embedded ? unpacker::cheapest(module) : nullptr;
+    const std::vector<std::string>& kernels = kernels_of[places.size()];
     std::size_t& place = places.emplace_back(joined.size());
-    if (stored != nullptr && unpacker::can_open_alone(*stored)) {
-      if (const auto kernels = images.symbols(*stored).kernels; !kernels.empty()) {
-        variants& alike = by_kernels[kernels];
-        const std::size_t turn = alike.counts[module.codes()]++;
-        place = turn < alike.places.size() ? alike.places[turn] : alike.places.emplace_back(place);
-      }
+    if (!kernels.empty()) {
+      variants& alike = by_kernels[kernels];
+      const std::size_t turn = alike.counts[module.codes()]++;
+      place = turn < alike.places.size() ? alike.places[turn] : alike.places.emplace_back(place);
     }
     if (place == joined.size()) {
       joined.push_back(std::move(module));

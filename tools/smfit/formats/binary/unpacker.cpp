@@ -1,9 +1,11 @@
 #include "formats/binary/unpacker.hpp"
 
+#include <algorithm>
 #include <memory>
 #include <tuple>
 
 #include "formats/binary/cuobjdump.hpp"
+#include "os/system.hpp"
 #include "util/text.hpp"
 
 #ifdef SMFIT_HAS_LZ4
@@ -62,6 +64,8 @@ const codec& codec_of(const stored_image& stored) {
 }
 
 }  // namespace
+
+unsigned unpacking_threads() { return std::min(os::usable_cores(), 4U); }
 
 bool unpacker::can_open(const stored_image& stored) {
   return stored.code.kind != image_kind::lto && stored.packed != packing::opaque;

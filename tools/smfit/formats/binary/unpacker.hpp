@@ -43,6 +43,9 @@ class unpacker {
   std::uint64_t largest_image_;
 };
 
+// Unpacking takes most of the time of a large file. Each thread holds an image, so there are few.
+unsigned unpacking_threads();
+
 // Opens the images of one file in turn, with one buffer.
 class image_reader {
  public:

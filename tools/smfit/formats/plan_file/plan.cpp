@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <new>
 #include <set>
 
 #include "os/files.hpp"
@@ -18,6 +19,8 @@ using util::json;
 constexpr std::size_t largest_plan = std::size_t{64} << 20;
 // A value of JSON takes about 100 bytes of memory, however short its text is.
 constexpr std::size_t most_values = 1000000;
+// A source takes as much memory as this many images do.
+constexpr std::size_t images_for_a_source = 19;
 
 // A short plan can list many images for many sources, or chain many fallbacks. This bounds the
 // memory and the time that such products take.
@@ -27,7 +30,8 @@ class allowance {
     spent_ += images + 1;
     if (spent_ > most_images) {
       throw util::error("its sources and fallbacks have more than the limit of " +
-                        util::counted(most_images, "image"));
+                        util::counted(most_images, "image") + ", with a source counted as " +
+                        std::to_string(images_for_a_source + 1));
     }
   }
 
@@ -95,7 +99,7 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
   const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
     const std::vector<image> images = images_in(part["images"]);
     for (const json& path : part["sources"].array()) {
-      room.spend(images.size());
+      room.spend(images.size() + images_for_a_source);
       planned_source& file = sources[path.string()];
       file.images.insert(file.images.end(), images.begin(), images.end());
       file.parts.push_back(name);
@@ -308,6 +312,8 @@ std::vector<planned_target> read_plan_file(const std::string& path,
     return read_plan(os::mapped_file(path).bytes(), configuration);
   } catch (const util::error& problem) {
     throw util::error(path + ": " + problem.what());
+  } catch (const std::bad_alloc&) {
+    throw util::error(path + ": there is too little memory to read this plan");
   }
 }
 
