@@ -3,7 +3,7 @@
 import pytest
 
 from devtools import locate
-from support.tools import ROOT, cmake_program, executable, run
+from support.tools import ROOT, cmake_program, executable, run, tool
 
 
 @pytest.mark.configure
@@ -19,3 +19,11 @@ def test_a_build_that_cannot_get_the_libraries_says_so(tmp_path):
         "SMFIT_WITH_LIBRARIES=AUTO",
     )
     assert "without libarchive" in run(*configure, env={"SMFIT_WITH_LIBRARIES": "AUTO"}).ok().out
+
+
+@pytest.mark.configure
+def test_the_program_links_with_libdl_which_an_old_glibc_needs(tmp_path):
+    options = ["-G", "Ninja", "-DSMFIT_FOR_BUILDS=ON", "-DSMFIT_WITH_LIBRARIES=OFF"]
+    run(cmake_program("any"), "-S", ROOT / "tools/smfit", "-B", tmp_path, *options).ok()
+    link = run(tool("ninja"), "-t", "commands", "-s", "smfit", cwd=tmp_path).ok().out
+    assert "-ldl" in link.split()

@@ -44,7 +44,8 @@ endif()
 
 include(libraries.cmake)
 find_package(Threads REQUIRED)
-target_link_libraries(smfit_libraries INTERFACE Threads::Threads)
+# Threads and dlopen have libraries of their own before glibc 2.34.
+target_link_libraries(smfit_libraries INTERFACE Threads::Threads ${CMAKE_DL_LIBS})
 
 # _smfit_program_sources([LINUX] [<source>...] [HOT <source>...] [FULL <source>...])
 #
