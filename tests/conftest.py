@@ -19,6 +19,14 @@ def script(cmake, tmp_path_factory):
     return Script(cmake, tmp_path_factory.mktemp("script"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_store(tmp_path_factory):
+    """No test reads or fills the store of the user who runs it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("caches")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def seeds():
     return ROOT / "build/seeds"

@@ -2,11 +2,11 @@
 #include <cstddef>
 #include <string_view>
 
+#include "compile/measured_file.hpp"
 #include "formats/ptx/kernels.hpp"
-#include "sharing/measured_file.hpp"
-#include "steps/recipe.hpp"
+#include "nvcc/recipe.hpp"
+#include "program/program.hpp"
 #include "util/error.hpp"
-#include "witness/program.hpp"
 
 namespace {
 
@@ -25,11 +25,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit;
   const std::string_view text(data, size);
   const std::string_view half = text.substr(0, size / 2);
-  const auto mode = size % 2 == 0 ? witness::lines::ignored : witness::lines::counted;
-  witness::read_program({text, half, half.substr(0, size / 8), mode});
-  witness::first_difference({text, "", ""}, {half, "", ""});
-  attempt([text] { ptx::has_only_idle_kernels(ptx::sample_of_kernels(text)); });
-  attempt([text] { steps::read_recipe(text, "k"); });
-  attempt([text] { sharing::measured_file_text(sharing::parse_measured_file(text).entries); });
+  const program::evidence pass{text, half.substr(0, size / 8), half, "id", size % 2 == 0};
+  program::shows_more_than_key(half, pass, program::identity_of(pass, program::purpose::comparing),
+                               "/");
+  program::digests_of(text);
+  program::first_difference({text, "", ""}, {half, "", ""});
+  attempt([text] { ptx::has_only_idle_kernels(text); });
+  attempt([text] { nvcc::read_recipe(text, "k"); });
+  attempt([text] { compile::measured_file_text(compile::parse_measured_file(text).entries); });
   return 0;
 }

@@ -30,6 +30,7 @@ def flags(tmp_path_factory):
     own.append(binary / "smfit-generated/gemm")
     others = [
         *run(mpirun().with_name("mpicxx"), "--showme:incdirs").ok().out.split(),
+        libraries.GOOGLETEST / "include",
         (nvml.find() or pytest.skip("nvml.h is not installed")).parent,
         (libraries.find_prefix() or pytest.skip("libarchive is not installed")) / "include",
     ]
@@ -52,7 +53,7 @@ def batches():
     """Most of the time goes to the standard headers, so each folder of the program shares a run."""
     found = {}
     for path in lint.CLANG_TIDY.files():
-        shared = ROOT / "tools/smfit" in path.parents
+        shared = {ROOT / "tools/smfit", ROOT / "tests/unit"} & set(path.parents)
         found.setdefault(name_of(path.parent if shared else path), []).append(path)
     return found
 

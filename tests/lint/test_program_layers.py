@@ -16,9 +16,9 @@ ROWS = [
     "util",
     "nvcc",
     "formats",
-    "program witness steps",
+    "program",
     "store",
-    "compile check sharing",
+    "compile check",
     "diff size measure machine",
     "cli",
 ]
@@ -65,7 +65,7 @@ def test_the_program_keeps_to_its_layers():
 def test_only_one_folder_includes_the_headers_of_a_system():
     libraries = {"archive.h", "archive_entry.h", "lz4.h", "zlib.h", "zstd.h"}
     folders = {
-        path.parent.name
+        path.parent.name.replace("preload", path.parent.parent.name)
         for top in (PROGRAM, ROOT / "include")
         for path in top.rglob("*.[ch]pp")
         if set(re.findall(r"#include <(.+\.h)>", path.read_text())) - libraries

@@ -26,6 +26,9 @@ def program(with_libraries=True):
     cmake = cmake_program("newest")
     options = libraries.cmake_options() if with_libraries else ["-DSMFIT_WITH_LIBRARIES=OFF"]
     options = [*options, "-G", locate.generator(), "-DCMAKE_BUILD_TYPE=None"]
+    if with_libraries and libraries.find_googletest():
+        options.append(f"-DCMAKE_PROJECT_smfit_program_INCLUDE={ROOT}/tests/unit/unit_tests.cmake")
+        options.append(f"-DGTest_DIR={libraries.find_googletest()}")
     name = "program" if with_libraries else "program-without-libraries"
     with alone_in(ROOT / "build" / name) as folder:
         env = environment(folder)

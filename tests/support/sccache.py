@@ -44,7 +44,7 @@ def device_steps(counts):
 
 
 @contextlib.contextmanager
-def cache(release=sccache.NEWEST, config=""):
+def cache(release=sccache.NEWEST, config="", starts_server=True):
     # The path of a socket must be short, which pytest's folders are not.
     with tempfile.TemporaryDirectory(prefix="sccache") as folder:
         Path(folder, "config").write_text(config)
@@ -57,7 +57,8 @@ def cache(release=sccache.NEWEST, config=""):
                 "SCCACHE_DIR": f"{folder}/cache",
             },
         )
-        own.ask("--start-server")
+        if starts_server:
+            own.ask("--start-server")
         try:
             yield own
         finally:

@@ -78,6 +78,7 @@ def _install_test_tools(*further: Callable[[], Path], quick: bool = False) -> No
             *(partial(install.program, name) for name in FOR_BUILDS),
             *(partial(install.cuobjdump, release) for release in locate.TOOLKITS),
             libraries.prefix,
+            libraries.googletest,
             sccache.provide,
             mpi.provide,
             mpi.provide_mpich,

@@ -1,4 +1,4 @@
-"""The program's optional libraries, and a compiler for its fuzzers."""
+"""The program's optional libraries, GoogleTest, and a compiler for its fuzzers."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from devtools import install, locate
 
 LIBRARIES = locate.HOME / "libraries"
 CLANG = locate.HOME / "clang"
+GOOGLETEST = locate.HOME / "googletest"
 SYSTEM = Path("/usr")
 HEADERS = ("archive", "zlib", "zstd", "lz4")
 
@@ -56,6 +57,20 @@ def prefix() -> Path:
 def cmake_options() -> list[str]:
     """With these, tools/smfit is built with all the libraries that are installed."""
     return [f"-DCMAKE_PREFIX_PATH={LIBRARIES}"] if find_prefix() == LIBRARIES else []
+
+
+def find_googletest() -> Path | None:
+    """The folder of its CMake package."""
+    patterns = ("lib*/cmake/GTest", "lib/*/cmake/GTest")
+    found = [path for top in (GOOGLETEST, SYSTEM) for each in patterns for path in top.glob(each)]
+    return found[0] if found else None
+
+
+def googletest() -> Path:
+    what = "GoogleTest"
+    return install.provide(
+        what, find_googletest, lambda: install.conda(what, GOOGLETEST, ["gtest"])
+    )
 
 
 def find_fuzzing_compiler() -> Path | None:

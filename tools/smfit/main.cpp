@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "compile/ccache.hpp"
 #include "os/system.hpp"
 #include "util/json.hpp"
 #include "util/text.hpp"
@@ -41,9 +42,9 @@ int run(const command& chosen, const std::vector<std::string>& arguments) {
   }
 }
 
-// See compile_options_variable.
+// See compile::options_variable.
 std::vector<std::string> with_handed_options(std::vector<std::string> arguments) {
-  const std::string handed = os::variable(compile_options_variable);
+  const std::string handed = os::variable(compile::options_variable);
   if (!handed.empty()) {
     const json options = json::parse(handed);
     for (auto option = options.array().rbegin(); option != options.array().rend(); ++option) {

@@ -1,7 +1,6 @@
 """smfit compile stands in for nvcc: its object, messages, files and exit status."""
 
 import hashlib
-import json
 import os
 import signal
 import subprocess
@@ -10,15 +9,24 @@ from pathlib import Path
 
 import pytest
 
-from support.inspection import gencode, inspect, report, verdicts
-from support.measuring import BARE_FLAGS, BARE_START, compile_with, compiled
+from support.inspection import gencode, report, verdicts
+from support.measuring import (
+    BARE_FLAGS,
+    NEWER,
+    NO_STORE,
+    PROVED,
+    SAME,
+    CountedNvcc,
+    compile_with,
+    compiled,
+    same_as_nvcc,
+    write,
+)
 from support.program import program
 from support.tools import executable, in_ci, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
-SAME = "__global__ void same(int* out) { out[threadIdx.x] = 1; }\n"
-NEWER = "__global__ void newer(int* out) { *out = ARCH >= 900; }\n"
 # Its back end takes several times as long as its front end.
 SLOW = """__global__ void slow(unsigned* out) {
   unsigned sum = out[0];
@@ -27,54 +35,6 @@ SLOW = """__global__ void slow(unsigned* out) {
   out[0] = sum + LAST;
 }
 """
-DROP = ["--drop-repeats"]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    (tmp_path / "a.cu").write_text(BARE_START + SAME)
-    (tmp_path / "temporary files").mkdir()
-    return tmp_path
-
-
-def write(folder, text):
-    (folder / "a.cu").write_text(BARE_START + text)
-
-
-@pytest.mark.parametrize(
-    ("options", "images", "cuda", "shared"),
-    [
-        ([], "8.0 9.0 10.0 12.0", "13.0", 2),
-        (["--across-10.0"], "8.0 9.0 10.0 12.0", "13.0", 3),
-        (["--across-10.0"], "5.2 6.1 7.0 9.0", "12.9", 2),
-    ],
-)
-def test_the_lines_that_sharing_does_not_cross(folder, options, images, cuda, shared):
-    codes, log = compiled(folder, options, "a", images, cuda=cuda)
-    assert (list(codes), log["shared"]) == (images.split(), shared)
-
-
-def test_the_source_sees_the_whole_list(folder):
-    write(folder, "__device__ int list[] = {__CUDA_ARCH_LIST__};\n" + SAME)
-    codes, _ = compiled(folder, DROP, "a", "8.0-virtual 8.6-virtual 9.0-virtual")
-    assert b"{32, 3, 0, 0, 92, 3, 0, 0, 132, 3" in codes["8.0-virtual"]
-
-
-@pytest.mark.parametrize("threads", [[], ["--threads", "3"]])
-@pytest.mark.parametrize("last", ["0", "(ARCH==860)"])
-def test_a_slow_back_end_changes_only_the_way(folder, last, threads):
-    """Here passes are stopped and probed, also for a difference that only the very end shows."""
-    write(folder, f"#define ROUNDS 600\n#define LAST {last}\n{SLOW}")
-    images = "8.0-virtual 8.6-virtual 8.9-virtual"
-    ours, log = compiled(folder, [], "a", images, *threads)
-    assert log["shared"] == (2 if last == "0" else 1)
-    assert ours == compiled(folder, None, "a", images)[0]
-
-
-def test_lines_count_where_the_code_records_them(folder):
-    write(folder, f"#if __CUDA_ARCH__ < 900\n{SAME}#else\n{SAME}#endif\n")
-    assert compiled(folder, [], "a", "8.0 9.0")[1]["shared"] == 1
-    assert compiled(folder, [], "a", "8.0 9.0", "-lineinfo")[1]["shared"] == 0
 
 
 @pytest.mark.parametrize(
@@ -87,6 +47,8 @@ def test_lines_count_where_the_code_records_them(folder):
         ("#if __CUDA_ARCH__ == 900\n#error not here\n#endif\n" + SAME, []),
         ("#if __CUDA_ARCH__ == 900\nstatic_assert(false);\n#endif\n" + SAME, ["-t2"]),
         ("void host() { return missing; }", []),
+        ("__global__ void k(int** p) { __shared__ int s; **p = __ldg(&s); }\nint f() {}", []),
+        ('__global__ void k(char* p) { asm("" : "=d"(*p)); }', []),
         ("int host() {}", ["-Xcompiler=-Wall"]),
         (SAME, ["--no-such-option"]),
         (SAME, ["-O2", "-O3"]),
@@ -94,22 +56,21 @@ def test_lines_count_where_the_code_records_them(folder):
 )
 def test_messages_and_status_are_those_of_nvcc(folder, text, flags):
     write(folder, text)
-    ours, theirs = (compile_with(folder, way, "a", "8.0 9.0", *flags) for way in ([], None))
+    ways = ([], [], None)
+    ours, again, theirs = (compile_with(folder, way, "a", "8.0 9.0", *flags) for way in ways)
     assert theirs.err != ""
-    assert ours == theirs
-
-
-def test_ptx_that_only_a_later_gpu_refuses(folder):
-    write(folder, '__global__ void k() { asm volatile("wgmma.fence.sync.aligned;"); }')
-    result = compile_with(folder, ["--across-10.0"], "a", "9.0a 10.0-virtual")
-    assert result.fails("wgmma.fence").status == 255
-    assert not (folder / "a.o").exists()
+    assert ours == again == theirs
 
 
 @pytest.mark.parametrize("cuda", in_ci(["12.4", "13.0", "13.2"], "13.0"))
 @pytest.mark.parametrize(
     "flags",
-    [["-MD"], ["-MMD", "-MP", "-MF", "own.d"], ["-MD", "-MT", "a b", "-MF", "own.d", "-t2"]],
+    [
+        ["-MD"],
+        ["-MD", "-MF", "own.d", "-odir", "system"],
+        ["-MMD", "-MP", "-MF", "own.d"],
+        ["-MD", "-MT", "a b", "-MF", "own.d", "-t2"],
+    ],
 )
 def test_the_dependency_file_is_that_of_nvcc(folder, cuda, flags):
     for name in ("with space.h", "late.h", "host.h", "system/s.h"):
@@ -120,7 +81,7 @@ def test_the_dependency_file_is_that_of_nvcc(folder, cuda, flags):
     rules = []
     for way in ([], None):
         log = compiled(folder, way, "a", "8.0 9.0", "-isystem", "system", *flags, cuda=cuda)[1]
-        assert way is None or log["shared"] == 1
+        assert way is None or log["plain"] is None
         (path,) = folder.glob("*.d")
         rules.append(path.read_text())
         path.unlink()
@@ -128,15 +89,23 @@ def test_the_dependency_file_is_that_of_nvcc(folder, cuda, flags):
     assert rules[0] == rules[1]
 
 
-@pytest.mark.parametrize("flags", [[], ["-g", "-rdc=true", "-lineinfo"]])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        [],
+        ["-g", "-rdc=true", "-lineinfo"],
+        ["-g", "-Xcompiler=-fsanitize=address"],
+        ["-Xcompiler=-flto,-frandom-seed=1"],
+    ],
+)
 def test_the_object_is_reproducible(folder, flags):
     write(folder, "static __device__ int own;\ntemplate <int> __global__ void k() { own = 1; }\n")
     with (folder / "a.cu").open("a") as source:
         source.write("template __global__ void k<1>();\n")
     digests = set()
     for more in ([], ["-t2"]):
-        env = {"TMPDIR": str(folder / "temporary files")}
-        assert compiled(folder, [], "a", "8.0 9.0", *flags, *more, env=env)[1]["shared"] == 1
+        env = NO_STORE | {"TMPDIR": str(folder / "temporary files")}
+        assert compiled(folder, [], "a", "8.0 9.0", *flags, *more, env=env)[1]["plain"] is None
         digests.add(hashlib.sha256((folder / "a.o").read_bytes()).digest())
     assert len(digests) == 1
     assert list((folder / "temporary files").iterdir()) == []
@@ -145,10 +114,9 @@ def test_the_object_is_reproducible(folder, flags):
 @pytest.mark.parametrize(
     ("images", "flags", "said"),
     [
-        ("8.0 9.0", ["-G"], "it has debug information for the device"),
+        ("8.0", ["-Xcompiler=-DHOME=$HOME"], "one of its arguments has a character that a shell"),
         ("8.0-lto 9.0-lto", ["-rdc=true"], "it is compiled for LTO"),
         ("8.0 9.0", ["--keep"], "it has the option --keep"),
-        ("9.0 10.0", [], "it has no two passes that could be shared"),
     ],
 )
 def test_what_is_left_to_plain_nvcc(folder, images, flags, said):
@@ -159,9 +127,9 @@ def test_what_is_left_to_plain_nvcc(folder, images, flags, said):
 @pytest.mark.parametrize(
     ("edit", "said"),
     [
-        ("s/VER_MINOR__=0/VER_MINOR__=99/", "have not proved its comparison on CUDA 13.99"),
+        ("s/VER_MINOR__=0/VER_MINOR__=99/", "have not proved it on CUDA 13.99"),
         ("s/^#$ ptxas/#$ polish/", "a step that smfit does not know"),
-        ("s/^#$ fatbinary/& --no-such-option/", "a step has failed"),
+        ("s/^#$ fatbinary/& --no-such-option/", "plain nvcc runs, as fatbinary"),
     ],
 )
 def test_an_nvcc_that_it_does_not_know(folder, edit, said):
@@ -191,9 +159,14 @@ def test_other_commands_run_as_they_are(folder):
 def test_variables_and_options_files_count(folder):
     write(folder, f"#ifdef TUNED\n{NEWER}#endif\n")
     (folder / "options").write_text("-DTUNED -MD")
-    assert compiled(folder, [], "a", "8.0 9.0")[1]["shared"] == 1
-    assert compiled(folder, ["env", "NVCC_APPEND_FLAGS=-DTUNED"], "a", "8.0 9.0")[1]["shared"] == 0
-    assert compiled(folder, [], "a", "8.0 9.0", "--options-file=options")[1]["shared"] == 0
+    assert compiled(folder, ["--share"], "a", "8.0 9.0")[1]["shared"] == 1
+    assert (
+        compiled(folder, ["--share", "env", "NVCC_APPEND_FLAGS=-DTUNED"], "a", "8.0 9.0")[1][
+            "shared"
+        ]
+        == 0
+    )
+    assert compiled(folder, ["--share"], "a", "8.0 9.0", "--options-file=options")[1]["shared"] == 0
     assert (folder / "a.d").exists()
 
 
@@ -207,14 +180,15 @@ def processes_that_name(text):
     return found
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGPIPE])
 @pytest.mark.parametrize("step", ["cicc", "host"])
 def test_an_interruption_leaves_nothing(folder, number, step):
     write(folder, f"#define ROUNDS {50000 if step == 'cicc' else 1}\n#define LAST 0\n{SLOW}")
-    hang = 'case "$*" in *cudafe1.cpp*) echo part > a.o; tail -f "$TMPDIR"/a.fatbin.c; esac'
+    hang = 'case "$*" in *-iquote*) echo part > a.o; tail -f "$TMPDIR"/a.fatbin.c; esac'
     executable(folder / "g++", f'{hang}\nexec g++ "$@"')
     temporary = folder / "temporary files"
     words = [nvcc_program("13.0"), f"-ccbin={folder}/g++", *BARE_FLAGS, *gencode("8.0 9.0"), "-t2"]
+    words.append("-Xcompiler=-flto")
     env = os.environ | {"TMPDIR": str(temporary)}
     with subprocess.Popen([program(), "compile", *words, "-c", "a.cu"], cwd=folder, env=env) as job:
         while not any(folder.glob("*/*/*.cudafe1.gpu" if step == "cicc" else "a.o")):
@@ -229,63 +203,80 @@ def test_an_interruption_leaves_nothing(folder, number, step):
 
 
 @pytest.mark.parametrize(
-    ("text", "images", "left"),
-    [
-        (SAME, "7.5-virtual 8.6 8.9 9.0 9.0-virtual", "7.5-virtual 8.6 9.0"),
-        (NEWER, "8.0-virtual 8.9-virtual 9.0-virtual", "8.0-virtual 9.0-virtual"),
-        (SAME, "8.6(8.0) 8.9(8.0)", "8.6"),
-        (SAME, "12.0a 12.1a", "12.0f"),
-        (SAME, "9.0-virtual 12.0-virtual", "9.0-virtual 12.0-virtual"),
-        # Tegra parts take no other GPU's cubin.
-        (SAME, "8.6 8.7", "8.6 8.7"),
-        # 8.9 would get the PTX of 8.6.
-        (NEWER.replace(">= 900", "== 860"), "8.0-virtual 8.6-virtual 8.9-virtual", None),
-        (NEWER.replace(">= 900", "== 1210"), "12.0a 12.1a", None),
-    ],
+    "flags",
+    [[], ["-rdc=true", "-t2"], ["-G"], ["-O2", "-g", "-lineinfo"], ["-Xcompiler=-fbuiltin"]],
 )
-def test_repeats_are_dropped(folder, text, images, left):
-    write(folder, text)
-    assert sorted(compiled(folder, DROP, "a", images)[0]) == sorted((left or images).split())
+@pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
+def test_the_object_is_that_of_nvcc(folder, cuda, flags):
+    write(
+        folder,
+        f"__device__ int total;\nnamespace {{ {SAME} }}\nvoid use() {{ same<<<1, 1>>>(0); }}",
+    )
+    # Under -G each cubin of nvcc's has the names of that run's temporary files.
+    images = "9.0-virtual" if "-G" in flags else "8.0 9.0a 9.0-virtual"
+    for _ in range(2):
+        same_as_nvcc(folder, [], "a", images, *flags, cuda=cuda, bare=False)
 
 
-def test_twins_are_told_by_a_sample_of_many_kernels(folder):
-    kernels = "".join(f"template __global__ void k<{number}>(int*);\n" for number in range(40))
-    write(folder, "template <int N> __global__ void k(int* out) { *out = N; }\n" + kernels)
-    ours = compiled(folder, DROP, "a", "8.6 8.9")[0]
-    assert ours == {"8.6": compiled(folder, None, "a", "8.6 8.9")[0]["8.6"]}
+def test_the_host_and_the_device_may_start_with_other_definitions(folder):
+    """The first names the module. With threads, cicc has guessed that name before it is known."""
+    host_only = "#ifndef __CUDA_ARCH__\nint first() { return 0; }\n#endif\n"
+    write(folder, f"{host_only}int second() {{ return 0; }}\nnamespace {{ {SAME} }}")
+    same_as_nvcc(folder, [], "a", "8.0 9.0", "-t3", env=NO_STORE)
+
+
+TWO_FOLDERS = """#include <cstdio>
+#include "value.h"
+namespace {
+template <class T> __global__ void fill(T* p) { *p = VALUE; }
+template <class T> struct plugin { plugin() { printf("%d ", VALUE + !(void*)fill<T>); } };
+}
+static plugin<int> registered;
+"""
+
+
+@pytest.mark.parametrize("cuda", in_ci(["12.4", "13.0"], "13.0"))
+def test_one_source_in_two_folders_is_two_modules(folder, cuda):
+    (folder / "a.cu").write_text(TWO_FOLDERS)
+    nvcc = nvcc_program(cuda)
+    for value in "12":
+        (folder / value).mkdir()
+        (folder / value / "value.h").write_text(f"#define VALUE {value}\n")
+        run(program(), "compile", nvcc, "-I.", "-c", "../a.cu", cwd=folder / value).ok()
+    (folder / "main.cpp").write_text("int main() {}")
+    run(nvcc, "main.cpp", "1/a.o", "2/a.o", cwd=folder).ok()
+    assert run(folder / "a.out").out == "1 2 "
+
+
+def test_a_killed_step_is_reported_and_not_run_again(folder):
+    nvcc = CountedNvcc(folder / "bin", before="kill -KILL $$")
+    result = compile_with(folder, [], "a", "8.0", nvcc=nvcc.path)
+    assert result.fails("cicc for 8.0 was killed by signal 9").status == 137
+    assert nvcc.take_runs() == (1, 0)
 
 
 @pytest.mark.parametrize(
-    ("text", "flags", "said"),
-    [
-        (SAME, ["-rdc=true"], "it is relocatable"),
-        ("#include <cub/util_device.cuh>\n" + SAME, [], "it holds CUB or Thrust"),
-        (SAME + "int f(cudaFuncAttributes a) { return a.ptxVersion; }", [], "it reads a kernel's"),
-    ],
+    ("flags", "tokens", "most"),
+    [([], None, 1), (["-t2"], None, 2), ([], 0, 1), (["-t3", "--jobserver"], 1, 2)],
 )
-def test_where_labels_count_all_images_stay(folder, text, flags, said):
-    (folder / "a.cu").write_text(text)
-    codes, log = compiled(folder, DROP, "a", "8.6 8.9", *flags, bare=False)
-    assert (list(codes), log["shared"]) == (["8.6", "8.9"], 1)
-    assert said in log["kept"]
+def test_no_more_steps_run_at_once_than_are_allowed(folder, flags, tokens, most):
+    count = f'mkdir "{folder}/now/$$"; sleep 0.3; ls "{folder}/now" | wc -l >> "{folder}/counts"'
+    nvcc = CountedNvcc(folder / "bin", before=f'{count}; rmdir "{folder}/now/$$"')
+    (folder / "now").mkdir()
+    os.mkfifo(folder / "tokens")
+    env = NO_STORE | (
+        {} if tokens is None else {"MAKEFLAGS": f"-j --jobserver-auth=fifo:{folder}/tokens"}
+    )
+    with os.fdopen(
+        os.open(folder / "tokens", os.O_RDWR | os.O_NONBLOCK), "r+b", buffering=0
+    ) as pipe:
+        pipe.write(b"+" * (tokens or 0))
+        compiled(folder, [], "a", "8.0 8.6 8.9 9.0", *flags, nvcc=nvcc.path, env=env)
+        assert (pipe.read() or b"") == b"+" * (tokens or 0)
+    assert max(map(int, (folder / "counts").read_text().split())) == most
+    assert nvcc.take_runs() == (4, 4)
 
 
-def test_the_driver_api_header_alone_keeps_nothing(folder):
-    (folder / "a.cu").write_text("#include <cuda.h>\n" + SAME)
-    assert list(compiled(folder, DROP, "a", "8.6 8.9", bare=False)[0]) == ["8.6"]
-
-
-def test_a_family_cubin_meets_what_its_twins_were_asked_for(folder):
-    compiled(folder, DROP, "a", "12.0a 12.1a")
-    inspect("--require", "12.0a 12.1a", "--strict", folder / "a.o").ok()
-
-
-def test_the_summary_counts_each_object_once(folder):
-    (folder / "b.cu").write_text(BARE_START + SAME)
-    for name, flags in (("a", []), ("a", []), ("b", ["-G"])):
-        compile_with(folder, [*DROP, "--log=log"], name, "8.6 8.9", *flags).ok()
-    assert [json.loads(line)["version"] for line in (folder / "log").open()] == [1, 1, 1]
-    said = run(program(), "compile", "--summary", folder / "log").ok().out
-    assert "2 objects: 1 of 2 passes were shared, and 1 of 2 images left out." in said
-    assert "1 object went to plain nvcc, as it has debug information for the device." in said
-    run(program(), "compile", "--summary", folder / "a.cu").fails("is not a log")
+def test_only_its_own_options_are_taken(folder):
+    compile_with(folder, [], "a", "8.0", "--verbose2").fails("--verbose2")
+    compile_with(folder, ["--verbose2"], "a", "8.0").fails('unknown option "--verbose2"')

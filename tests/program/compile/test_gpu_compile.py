@@ -4,7 +4,7 @@ import pytest
 
 from support.gpu import NO_JIT, needs_gpu
 from support.inspection import gencode, succeed
-from support.measuring import compiled
+from support.measuring import compiled, lookups
 from support.tools import nvcc_program
 
 pytestmark = [pytest.mark.gpu, needs_gpu]
@@ -76,7 +76,9 @@ def linked_and_run(folder, *words, cuda="13.0"):
 def test_a_shared_thrust_file_beside_a_plain_cub_sort(tmp_path, flags):
     (tmp_path / "fill.cu").write_text(FILL)
     (tmp_path / "sort.cu").write_text(SORT)
-    log = compiled(tmp_path, ["--drop-repeats"], "fill", "8.0 9.0", *flags, bare=False)[1]
+    log = compiled(tmp_path, ["--share", "--drop-repeats"], "fill", "8.0 9.0", *flags, bare=False)[
+        1
+    ]
     assert (log["plain"], log["dropped"]) == (None, 0)
     words = [*gencode("8.0 9.0"), *flags, "fill.o", "sort.cu"]
     assert linked_and_run(tmp_path, *words) == str(1 << 22)
@@ -96,3 +98,13 @@ def test_a_kernel_gives_what_it_gives_under_nvcc(tmp_path, text, images, cuda, s
     options = ["--drop-repeats", "--across-10.0"]
     assert compiled(tmp_path, options, "a", images, cuda=cuda, bare=False)[1]["shared"] == shared
     assert linked_and_run(tmp_path, *gencode("9.0"), "a.o", cuda=cuda) == said
+
+
+@pytest.mark.parametrize("flags", [[], ["-rdc=true"], ["-g", "-G"]])
+def test_a_stored_host_step_runs_the_new_kernel(tmp_path, flags):
+    for value in (7, 8):
+        kernel = f"__global__ void kernel(int* out) {{ out[255] = {value}; }}\n"
+        (tmp_path / "a.cu").write_text("#define THREADS 1\n" + kernel + MAIN)
+        log = compiled(tmp_path, [], "a", "8.0 9.0", "-t2", *flags, bare=False)[1]
+        assert linked_and_run(tmp_path, *gencode("9.0"), *flags, "a.o") == f"{value} 90"
+    assert lookups(log, "host compiler") == ["hit"]

@@ -1,10 +1,10 @@
-"""Seeded sources whose passes differ in one small way. Each GPU gets what plain nvcc gives it."""
+"""Seeded sources that differ in one small way, between two passes or by an edit."""
 
 import random
 
 import pytest
 
-from support.measuring import BARE_START, PROVED, compiled
+from support.measuring import BARE_START, PROVED, compiled, lookups, same_as_nvcc
 from support.tools import in_ci
 
 pytestmark = pytest.mark.build
@@ -108,21 +108,39 @@ HARMLESS = {"printed_argument", "unreached", "blank_lines"}
 KINDS = sorted(choices(random.Random(0)))
 
 
-def source(dice, varied):
+def source(dice, varied, is_edit=False):
     text = TEMPLATE
     while "#" in text:
         text = text.replace("#", str(dice.randrange(60, 99)), 1)
     for name, (old, new) in choices(dice).items():
         both = f"\n#if __CUDA_ARCH__ < 900\n{old}\n#else\n{new}\n#endif\n"
-        text = text.replace(f"@{name}@", both if name == varied else old)
+        text = text.replace(f"@{name}@", (new if is_edit else both) if name == varied else old)
     return BARE_START + text
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.fixture(scope="module")
+def edited(tmp_path_factory):
+    """Every edit meets a store that has the source as it was, and all edits before it."""
+    return tmp_path_factory.mktemp("edited")
+
+
+@pytest.mark.parametrize("kind", [None, *KINDS])
+@pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
+def test_one_small_edit(edited, cuda, kind):
+    for varied in (None, kind):
+        (edited / "a.cu").write_text(source(random.Random(cuda), varied, is_edit=True))
+        if varied is None:
+            compiled(edited, [], "a", "9.0 9.0-virtual", cuda=cuda)
+    log = same_as_nvcc(edited, [], "a", "9.0 9.0-virtual", cuda=cuda)
+    is_optimized = lookups(log, "cicc") not in ([], ["hit"])
+    assert is_optimized == (kind not in (None, "unreached", "blank_lines"))
+
+
+@pytest.mark.parametrize("kind", in_ci(KINDS, *HARMLESS, *(k for k in KINDS if "argument" in k)))
 @pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
 def test_one_small_difference(tmp_path, cuda, kind):
     (tmp_path / "a.cu").write_text(source(random.Random(cuda), kind))
-    ours, log = compiled(tmp_path, [], "a", IMAGES, cuda=cuda)
+    ours, log = compiled(tmp_path, ["--share"], "a", IMAGES, cuda=cuda)
     assert (log["plain"], log["shared"]) == (None, int(kind in HARMLESS))
     if kind == "printed_argument":
         (tmp_path / "a.cu").write_text(source(random.Random(cuda), None))
@@ -149,7 +167,7 @@ ONE_TEXT = {
 @pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
 def test_one_text_that_the_back_end_reads_by_architecture(tmp_path, cuda, kind):
     (tmp_path / "a.cu").write_text(ONE_TEXT[kind])
-    ours, log = compiled(tmp_path, [], "a", IMAGES, cuda=cuda, bare=False)
+    ours, log = compiled(tmp_path, ["--share"], "a", IMAGES, cuda=cuda, bare=False)
     assert log["plain"] is None
     assert ours == compiled(tmp_path, None, "a", IMAGES, cuda=cuda, bare=False)[0]
 
@@ -163,7 +181,7 @@ def test_every_kind_of_target_has_its_own_label(tmp_path, cuda):
     text = "__device__ int total;\n__global__ void k(int* out) { *out = total + threadIdx.x; }"
     (tmp_path / "a.cu").write_text(BARE_START + text)
     for flags in ([], ["-rdc=true"], ["-lineinfo"]):
-        ours, log = compiled(tmp_path, [], "a", images, *flags, cuda=cuda)
+        ours, log = compiled(tmp_path, ["--share"], "a", images, *flags, cuda=cuda)
         assert log["passes"] - log["shared"] == (2 if cuda >= "12.9" else 1)
         theirs = compiled(tmp_path, None, "a", images, *flags, cuda=cuda)[0]
         assert ours == theirs

@@ -6,14 +6,21 @@ import subprocess
 
 import pytest
 
-from support.measuring import compiled, findings, measure, write_build
+from support.measuring import (
+    NEWER,
+    NO_STORE,
+    SAME,
+    compiled,
+    findings,
+    lookups,
+    measure,
+    write_build,
+)
 from support.program import program
 from support.tools import cases, executable, run
 
 pytestmark = pytest.mark.build
 
-SAME = "__global__ void same(int* out) { out[threadIdx.x] = 1; }\n"
-NEWER = "__global__ void newer(int* out) { *out = ARCH >= 900; }\n"
 HOPPER = """__global__ void hopper(int* out) {
 #if __CUDA_ARCH__ == 900
   *out = 1;
@@ -87,7 +94,7 @@ def test_a_stored_file_opens_and_is_proved_again(build, version):
     # It claims a program for 9.0 that the source does not have.
     path.write_text(stored.replace('"newer.cu"', '"x.cu"').replace('"same.cu"', '"newer.cu"'))
     assert "newer.cu: the file says that 9.0" in measure(build, "--check", path).fails().out
-    log = compiled(build.parent, [f"--measured={path}"], "newer", LIST)[1]
+    log = compiled(build.parent, [f"--measured={path}"], "newer", LIST, env=NO_STORE)[1]
     assert (log["measured"], log["shared"]) == (False, 2)
 
     path.write_text(stored.replace('"13.0"', '"12.9"'))
@@ -111,8 +118,10 @@ def test_a_compile_trusts_only_an_entry_that_matches(tmp_path):
 
     def compile_two(*flags, options=(f"--measured={path}",)):
         name = str(tmp_path / "two/a")
-        launcher = ["--drop-repeats", *options]
-        codes, log = compiled(tmp_path / "two/build", launcher, name, LIST, f"-I{tmp_path}", *flags)
+        launcher = ["--share", "--drop-repeats", *options]
+        codes, log = compiled(
+            tmp_path / "two/build", launcher, name, LIST, f"-I{tmp_path}", *flags, env=NO_STORE
+        )
         return log["measured"], log["shared"], codes
 
     assert compile_two() == (True, 3, compile_two(options=())[2])
@@ -222,7 +231,9 @@ def test_a_check_with_no_file_finds_lost_code(tmp_path):
 
 
 def test_it_goes_on_after_an_interruption(tmp_path):
-    build = write_build(tmp_path, {f"k{index}": SAME for index in range(4)})
+    build = write_build(
+        tmp_path, {f"k{index}": SAME.replace("1", str(index)) for index in range(4)}
+    )
     command = [program(), "measure", build, "--cache", tmp_path / "cache", "-j1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as first:
         assert first.stderr.readline() == "smfit: [1/4] k0.cu\n"
@@ -252,3 +263,52 @@ def test_relocatable_code_keeps_its_images(tmp_path):
 )
 def test_bad_input(build, arguments, said):
     assert measure(build, *arguments).fails(said).status == 2
+
+
+def test_a_moved_line_makes_an_entry_stale(tmp_path):
+    line = "__device__ int here(int line = __builtin_LINE()) { return line; }\n"
+    kernel = "__global__ void k(int* out) { *out = here(); }\n"
+    text = (
+        line + "#line 50\n#if __CUDA_ARCH__ == 900\n#line {}\n#endif\n".replace("{}", "@") + kernel
+    )
+    build = write_build(tmp_path, {"a": text.replace("@", "52")})
+    assert measure(build, "--write", tmp_path / "m.json").status == 0
+    assert entries_of(tmp_path / "m.json")[0]["programs"] == "8.0=9.0"
+    write_build(tmp_path, {"a": text.replace("@", "70")})
+    assert "they now differ" in measure(build, "--check", tmp_path / "m.json").fails().out
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "constexpr int most = ARCH < 900 ? 32 : 64;\n__global__ void __maxnreg__(most) k() {}",
+            "the attribute maxnreg with a name in its argument",
+        ),
+        ("__global__ void k(unsigned* p) { *p = __vadd2(*p, p[1]); }", "__vadd2"),
+    ],
+)
+def test_a_check_never_passes_what_it_cannot_compare(tmp_path, text, said):
+    result = measure(write_build(tmp_path, {"a": text}, "8.0 9.0(8.0)", bare=False), "--check")
+    assert (result.status, f"may lose code, since the source has {said}" in result.out) == (1, True)
+
+
+def test_it_names_the_archs_that_cross_10_0_and_they_pass_the_check(tmp_path):
+    build = write_build(tmp_path, {"a": SAME}, "8.0 9.0 10.0 12.0 12.0-virtual")
+    found = json.loads(measure(build, "--json").out)
+    assert found["sources"][0]["archs"] == ["8.0+PTX"]
+    assert 0 < found["estimated_time_with_archs"] < found["estimated_time"] < 1
+    assert "ARCHS 8.0+PTX SOURCES" in measure(build).out
+    write_build(tmp_path, {"a": SAME}, "8.0 8.0-virtual 9.0(8.0) 10.0(8.0) 12.0(8.0)")
+    assert measure(build, "--check").status == 0
+
+
+def test_a_build_finds_the_steps_of_a_measurement_in_the_store(tmp_path):
+    build = write_build(tmp_path, {"a": NEWER})
+    assert measure(build).status == 0
+    log = compiled(tmp_path, [], "a", "8.0 9.0", env={"SMFIT_CACHE_DIR": str(tmp_path / "cache")})[
+        1
+    ]
+    assert lookups(log, "cicc") + lookups(log, "ptxas") == ["hit"] * 4
+    assert "a.cu" not in measure(build).err
+    assert "[1/1] a.cu" in measure(build, "--thorough").err

@@ -27,10 +27,6 @@ struct command {
   int (*run)(const std::vector<std::string>& arguments);
 };
 
-// `smfit compile` has ccache run this program with the compiler's command alone. Then this variable
-// has the options, as a JSON list.
-inline constexpr const char* compile_options_variable = "SMFIT_INTERNAL_COMPILE_OPTIONS";
-
 inline void refuse_two_forms(const options& given) {
   if (given.has("--json") && given.has("--markdown")) {
     throw usage_error("--json and --markdown cannot stand together.");

@@ -1,1 +1,2 @@
-_smfit_program_sources(options.cpp)
+_smfit_program_sources(invocation.cpp options.cpp)
+_smfit_program_sources(LINUX dependencies.cpp recipe.cpp)

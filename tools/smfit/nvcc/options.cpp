@@ -113,24 +113,45 @@ word_list with_options_files(const word_list& words, const std::string& director
   return reader.words();
 }
 
-bool has_flag(const word_list& words, flag_names names) {
-  for (std::size_t at = 0; at < words.size(); at += passes_next_word_on(words[at]) ? 2 : 1) {
-    if (is_any(std::string_view(words[at]).substr(0, words[at].find('=')), names)) {
-      return true;
+void for_each_option(const word_list& words, const std::function<void(std::size_t& at)>& visit) {
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    if (passes_next_word_on(words[at])) {
+      ++at;
+    } else {
+      visit(at);
     }
   }
-  return false;
+}
+
+word_list without_options(const word_list& words,
+                          const std::function<bool(std::size_t& at)>& is_left_out) {
+  word_list kept;
+  const std::string* next = words.data();
+  for_each_option(words, [&](std::size_t& at) {
+    if (const std::string* first = &words[at]; is_left_out(at)) {
+      kept.insert(kept.end(), next, first);
+      next = &words[at] + 1;
+    }
+  });
+  kept.insert(kept.end(), next, words.data() + words.size());
+  return kept;
+}
+
+bool has_flag(const word_list& words, flag_names names) {
+  bool is_there = false;
+  for_each_option(words, [&](std::size_t at) {
+    is_there |= is_any(std::string_view(words[at]).substr(0, words[at].find('=')), names);
+  });
+  return is_there;
 }
 
 std::optional<std::string> last_value(const word_list& words, flag_names names) {
   std::optional<std::string> last;
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (passes_next_word_on(words[at])) {
-      ++at;
-    } else if (const auto value = take_value(words, at, names)) {
-      last = value;
+  for_each_option(words, [&](std::size_t& at) {
+    if (auto value = take_value(words, at, names)) {
+      last = std::move(value);
     }
-  }
+  });
   return last;
 }
 

@@ -28,6 +28,12 @@ std::optional<std::string> take_value(const word_list& words, std::size_t& at, f
 std::optional<std::string> last_value(const word_list& words, flag_names names);
 bool has_flag(const word_list& words, flag_names names);
 
+// These call a function with the place of each word, but for those that go to another tool. The
+// function may move the place past an option's value.
+void for_each_option(const word_list& words, const std::function<void(std::size_t& at)>& visit);
+word_list without_options(const word_list& words,
+                          const std::function<bool(std::size_t& at)>& is_left_out);
+
 // Gives the text of an options file or a response file.
 using file_reader = std::function<std::string(const std::string& path)>;
 // This is the reader for the files of this machine.

@@ -68,4 +68,25 @@ std::FILE* create_file(const std::string& path);
 using file_id = std::pair<std::uint64_t, std::uint64_t>;
 std::optional<file_id> id_of(const std::string& path);
 
+// What follows is not there on Windows.
+
+// Returns a text that changes whenever the file is written or replaced.
+std::string stamp_of(const std::string& path);
+
+// Makes a folder that only this user can enter, unless it is there. Throws if the folder belongs to
+// another user, or others can write in it.
+void make_private_folder(const std::string& path);
+
+// While one lasts, no other has the same path, in any program. It makes the file.
+class file_lock {
+ public:
+  explicit file_lock(const std::string& path);
+  file_lock(const file_lock&) = delete;
+  file_lock& operator=(const file_lock&) = delete;
+  ~file_lock();
+
+ private:
+  int file_;
+};
+
 }  // namespace smfit::os

@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -109,6 +110,41 @@ std::optional<file_id> id_of(const std::string& path) {
     return std::nullopt;
   }
   return file_id(status.st_dev, status.st_ino);
+}
+
+std::string stamp_of(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) {
+    fail_with_errno(path);
+  }
+  return std::to_string(status.st_ino) + ' ' + std::to_string(status.st_size) + ' ' +
+         std::to_string(status.st_ctim.tv_sec) + ' ' + std::to_string(status.st_ctim.tv_nsec);
+}
+
+void make_private_folder(const std::string& path) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0 && ((mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) ||
+                                           stat(path.c_str(), &status) != 0)) {
+    fail_with_errno("cannot make " + path);
+  }
+  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    throw unreadable("another user can write in " + path);
+  }
+}
+
+file_lock::file_lock(const std::string& path)
+    : file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+  if (file_ < 0) {
+    fail_with_errno("cannot write " + path);
+  }
+  while (flock(file_, LOCK_EX) != 0 && errno == EINTR) {
+  }
+}
+
+// A child that is about to start holds a copy of the descriptor, so closing would not be enough.
+file_lock::~file_lock() {
+  flock(file_, LOCK_UN);
+  close(file_);
 }
 
 }  // namespace smfit::os

@@ -1,37 +1,57 @@
 // Runs other programs. Several threads may do so at once.
 #pragma once
 
+#include <chrono>
+#include <cstdint>
 #include <exception>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace smfit::os {
 
+struct process_result {
+  // The status is as a shell gives it: 127 if the program could not start, and 128 more than a
+  // fatal signal.
+  int status = 0;
+  // The signal that has killed the program, or 0.
+  int signal = 0;
+  // Whether the caller has ended the program at its pause. Then the status is 0.
+  bool was_stopped = false;
+  // The output has the cause if the program could not start.
+  std::string output;
+  std::string errors;
+  // These two count the program and all that it waited for.
+  double cpu_seconds = 0;
+  std::uint64_t peak_bytes = 0;
+
+  bool succeeded() const { return status == 0; }
+};
+
 struct process {
   // A bare first word is looked up in this program's PATH.
   std::vector<std::string> words;
-  // Empty for the present one.
+  // An empty folder means the present one.
   std::string folder = {};
-  // NAME=value. They go on top of this program's own.
+  // Each is NAME=value, and goes on top of this program's own. A bare NAME removes that variable.
   std::vector<std::string> variables = {};
   // Otherwise standard error goes into `output` too.
   bool keeps_errors_apart = false;
-  // Asked every few milliseconds. Once it says yes, the program is killed.
-  std::function<bool()> should_stop = {};
-};
+  // A program that may hang on bad input is killed after this time.
+  std::optional<std::chrono::seconds> time_limit = {};
 
-struct process_result {
-  // As a shell gives it: 127 if the program could not start, and 128 more than a fatal signal.
-  int status = 0;
-  bool was_stopped = false;
-  // It has the cause if the program could not start.
-  std::string output;
-  std::string errors;
-  // Of the program and all that it waited for.
-  double cpu_seconds = 0;
+  // The remaining fields count only on Linux.
 
-  bool succeeded() const { return status == 0; }
+  // The file that the program gets as its standard input, if any.
+  std::string input = {};
+  // A compiler gets the library of os/preload/, which gives it huge pages and can pause it.
+  bool is_compiler = false;
+  // A compiler pauses once it has closed this file, with all its other files flushed. Then
+  // `may_go_on` gets its messages and its time so far, and decides. Where the library cannot be
+  // loaded, the compiler runs through and `may_go_on` is never called.
+  std::string pauses_after = {};
+  std::function<bool(const process_result& so_far)> may_go_on = {};
 };
 
 // Throws `interrupted` under an interruption_guard.

@@ -29,6 +29,7 @@ std::string command_line(const std::vector<std::string>& words) {
 // Only inspect, diff and flags run programs here, and they need no more than this.
 process_result run(const process& wanted) {
   constexpr int status_if_not_started = 127;
+  const auto began = std::chrono::steady_clock::now();
   process_result result;
   for (const std::string& variable : wanted.variables) {
     _putenv(variable.c_str());
@@ -63,8 +64,8 @@ process_result run(const process& wanted) {
     if (DWORD size = 0;
         waiting > 0 && ReadFile(output.get(), block, sizeof block, &size, nullptr) != 0) {
       result.output.append(block, size);
-    } else if (wanted.should_stop && wanted.should_stop()) {
-      result.was_stopped = TerminateProcess(program.get(), 1) != 0;
+    } else if (wanted.time_limit && std::chrono::steady_clock::now() - began > *wanted.time_limit) {
+      TerminateProcess(program.get(), 1);
       break;
     } else {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));

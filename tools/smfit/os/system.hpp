@@ -26,6 +26,10 @@ std::string variable(const char* name);
 // The file of this program, with links resolved.
 std::string own_path();
 
+// The file of the program that has started this one. It is empty where that cannot be told, and not
+// there on Windows.
+std::string parent_path();
+
 bool is_program(const std::string& path);
 
 // The cores that this process may use, and at least 1.

@@ -34,6 +34,11 @@ bool bind_to_cpus(const std::vector<int>& cpus) {
 
 std::string own_path() { return std::filesystem::read_symlink("/proc/self/exe").string(); }
 
+std::string parent_path() {
+  std::error_code unknown;
+  return std::filesystem::read_symlink("/proc/" + std::to_string(getppid()) + "/exe", unknown);
+}
+
 bool is_program(const std::string& path) {
   return access(path.c_str(), X_OK) == 0 && !std::filesystem::is_directory(path);
 }

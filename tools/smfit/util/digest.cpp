@@ -1,95 +1,98 @@
 #include "util/digest.hpp"
 
-#include <array>
-#include <cmath>
-#include <cstdint>
+#include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace smfit::util {
 namespace {
 
-using word = std::uint32_t;
-constexpr std::size_t block_size = 64;
+using word = std::uint64_t;
+using sixteen_words = std::array<word, 16>;
 
-// FIPS 180-4 defines them as the fractions of the primes' square and cube roots.
-struct sha_constants {
-  std::array<word, 8> start{};
-  std::array<word, 64> rounds{};
+// The constants are those of RFC 7693. Each digit of an order is the place of a message word.
+constexpr std::array<word, 8> initial_state{
+    0x6A09E667F3BCC908, 0xBB67AE8584CAA73B, 0x3C6EF372FE94F82B, 0xA54FF53A5F1D36F1,
+    0x510E527FADE682D1, 0x9B05688C2B3E6C1F, 0x1F83D9ABFB41BD6B, 0x5BE0CD19137E2179};
+constexpr std::array<word, 10> word_orders{
+    0x0123456789ABCDEF, 0xEA489FD61C02B753, 0xB8C052FDAE367194, 0x7931DCBE265A40F8,
+    0x905724AFE1BC683D, 0x2C6A0B834D75FE19, 0xC51FED4A0763928B, 0xDB7EC13950F4862A,
+    0x6FE9B308C2D714A5, 0xA2847615FB9E3CD0};
+constexpr word digest_size = 32;
 
-  sha_constants() {
-    const auto fraction = [](double root) {
-      return static_cast<word>(std::ldexp(root - std::floor(root), 32));
-    };
-    std::size_t count = 0;
-    for (int number = 2; count < rounds.size(); ++number) {
-      int divisor = 2;
-      while (number % divisor != 0) {
-        ++divisor;
-      }
-      if (divisor == number) {
-        if (count < start.size()) {
-          start[count] = fraction(std::sqrt(number));
-        }
-        rounds[count++] = fraction(std::cbrt(number));
-      }
-    }
-  }
-};
+constexpr word turned(word value, int bits) { return value >> bits | value << (64 - bits); }
 
-constexpr word turned(word value, int bits) { return value >> bits | value << (32 - bits); }
+// The first four steps of a round mix the columns of a square, and the others its diagonals.
+template <std::size_t Step>
+void mix_step(sixteen_words& square, const sixteen_words& message) {
+  constexpr std::size_t column = Step % 4;
+  constexpr std::size_t slant = Step / 4 % 2;
+  constexpr word places = word_orders[Step / 8 % 10] >> (56 - (Step % 8 * 8));
+  word& a = square[column];
+  word& b = square[4 + ((column + slant) % 4)];
+  word& c = square[8 + ((column + (2 * slant)) % 4)];
+  word& d = square[12 + ((column + (3 * slant)) % 4)];
+  a += b + message[places >> 4 & 15];
+  d = turned(d ^ a, 32);
+  c += d;
+  b = turned(b ^ c, 24);
+  a += b + message[places & 15];
+  d = turned(d ^ a, 16);
+  c += d;
+  b = turned(b ^ c, 63);
+}
 
-void mix_block(std::array<word, 8>& state, const char* block, const std::array<word, 64>& rounds) {
-  std::array<word, 64> schedule{};
-  for (std::size_t at = 0; at < block_size; ++at) {
-    schedule[at / 4] = schedule[at / 4] << 8 | static_cast<unsigned char>(block[at]);
-  }
-  for (std::size_t at = 16; at < schedule.size(); ++at) {
-    const word far = schedule[at - 15];
-    const word near = schedule[at - 2];
-    schedule[at] = schedule[at - 16] + (turned(far, 7) ^ turned(far, 18) ^ far >> 3) +
-                   schedule[at - 7] + (turned(near, 17) ^ turned(near, 19) ^ near >> 10);
-  }
-  auto [a, b, c, d, e, f, g, h] = state;
-  for (std::size_t at = 0; at < schedule.size(); ++at) {
-    const word first = h + (turned(e, 6) ^ turned(e, 11) ^ turned(e, 25)) + ((e & f) ^ (~e & g)) +
-                       rounds[at] + schedule[at];
-    const word second =
-        (turned(a, 2) ^ turned(a, 13) ^ turned(a, 22)) + ((a & b) ^ (a & c) ^ (b & c));
-    h = g;
-    g = f;
-    f = e;
-    e = d + first;
-    d = c;
-    c = b;
-    b = a;
-    a = first + second;
-  }
-  const std::array<word, 8> mixed{a, b, c, d, e, f, g, h};
-  for (std::size_t at = 0; at < state.size(); ++at) {
-    state[at] += mixed[at];
-  }
+template <std::size_t... Steps>
+void mix_steps(sixteen_words& square, const sixteen_words& message, std::index_sequence<Steps...>) {
+  (mix_step<Steps>(square, message), ...);
 }
 
 }  // namespace
 
-std::string sha256(std::string_view bytes) {
-  static const sha_constants constants;
-  const std::size_t whole = bytes.size() - (bytes.size() % block_size);
-  std::string last = std::string(bytes.substr(whole)) + '\x80';
-  last.resize((last.size() + 8 <= block_size ? block_size : 2 * block_size) - 8);
-  for (int shift = 56; shift >= 0; shift -= 8) {
-    last += static_cast<char>(std::uint64_t{bytes.size()} * 8 >> shift);
+digest::digest() : state_(initial_state) { state_[0] ^= 0x01010000 | digest_size; }
+
+// CUDA runs only on little-endian machines, so the words need no turning.
+void digest::mix(const char* block, bool is_last) {
+  sixteen_words message;
+  std::memcpy(message.data(), block, block_size);
+  sixteen_words square;
+  std::copy(state_.begin(), state_.end(), square.begin());
+  std::copy(initial_state.begin(), initial_state.end(), square.begin() + 8);
+  mixed_size_ += is_last ? pending_size_ : block_size;
+  square[12] ^= mixed_size_;
+  square[14] ^= is_last ? ~word{0} : 0;
+  mix_steps(square, message, std::make_index_sequence<96>());
+  for (std::size_t at = 0; at < state_.size(); ++at) {
+    state_[at] ^= square[at] ^ square[at + 8];
   }
-  std::array<word, 8> state = constants.start;
-  for (const std::string_view part : {bytes.substr(0, whole), std::string_view(last)}) {
-    for (std::size_t at = 0; at < part.size(); at += block_size) {
-      mix_block(state, &part[at], constants.rounds);
+}
+
+digest& digest::append(std::string_view bytes) {
+  while (!bytes.empty()) {
+    if (pending_size_ == block_size) {
+      mix(pending_.data(), false);
+      pending_size_ = 0;
     }
+    const std::size_t count = bytes.copy(&pending_[pending_size_], block_size - pending_size_);
+    pending_size_ += count;
+    bytes.remove_prefix(count);
   }
+  return *this;
+}
+
+digest& digest::add(std::string_view part) {
+  const word size = part.size();
+  return append({reinterpret_cast<const char*>(&size), sizeof size}).append(part);
+}
+
+std::string digest::text() const {
+  digest last = *this;
+  std::fill(last.pending_.data() + pending_size_, last.pending_.data() + block_size, 0);
+  last.mix(last.pending_.data(), true);
   std::string digits;
-  for (const word value : state) {
-    for (int shift = 28; shift >= 0; shift -= 4) {
-      digits += "0123456789abcdef"[value >> shift & 15U];
-    }
+  for (std::size_t at = 0; at < digest_size; ++at) {
+    const word byte = last.state_[at / 8] >> (at % 8 * 8);
+    digits += {"0123456789abcdef"[byte >> 4 & 15], "0123456789abcdef"[byte & 15]};
   }
   return digits;
 }

@@ -1,25 +1,35 @@
-// SHA-256. Digests decide which code a GPU gets, and users' builds have no library for them.
+// BLAKE2b with 256 bits. Digests decide which code a GPU gets, and users' builds have no library
+// for them.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
 namespace smfit::util {
 
-// 64 hexadecimal digits.
-std::string sha256(std::string_view bytes);
-
-// Of several parts. Their lengths count too, so "ab", "c" differs from "a", "bc".
 class digest {
  public:
-  digest& add(std::string_view part) {
-    parts_ += sha256(part);
-    return *this;
-  }
-  std::string text() const { return sha256(parts_); }
+  digest();
+
+  // Adds bytes to the message, as they are.
+  digest& append(std::string_view bytes);
+  // Adds one part with its length, so that "ab", "c" differs from "a", "bc".
+  digest& add(std::string_view part);
+  // Returns 64 hexadecimal digits. More may be added afterwards.
+  std::string text() const;
 
  private:
-  std::string parts_;
+  static constexpr std::size_t block_size = 128;
+  void mix(const char* block, bool is_last);
+
+  std::array<std::uint64_t, 8> state_;
+  std::array<char, block_size> pending_{};
+  std::size_t pending_size_ = 0;
+  std::uint64_t mixed_size_ = 0;
 };
+
+inline std::string digest_of(std::string_view bytes) { return digest().append(bytes).text(); }
 
 }  // namespace smfit::util

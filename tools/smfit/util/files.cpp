@@ -74,14 +74,20 @@ std::string real_path(const std::string& path) {
   return (real.has_filename() ? real : real.parent_path()).generic_u8string();
 }
 
-std::string find_program(const std::string& name) {
-  for (const std::string& folder : split_at(os::variable("PATH"), {&os::path_separator, 1})) {
+std::vector<std::string> programs_in(const std::string& search_path, const std::string& name) {
+  std::vector<std::string> programs;
+  for (const std::string& folder : split_at(search_path, {&os::path_separator, 1})) {
     std::string path = (fs::u8path(folder) / (name + os::program_suffix)).u8string();
     if (os::is_program(path)) {
-      return path;
+      programs.push_back(std::move(path));
     }
   }
-  return {};
+  return programs;
+}
+
+std::string find_program(const std::string& name) {
+  const std::vector<std::string> programs = programs_in(os::variable("PATH"), name);
+  return programs.empty() ? "" : programs.front();
 }
 
 }  // namespace smfit::util

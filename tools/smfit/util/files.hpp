@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace smfit::util {
 
@@ -23,5 +24,7 @@ std::string real_path(const std::string& path);
 
 // The first program of that name in the folders of PATH, or else empty.
 std::string find_program(const std::string& name);
+// Every program of that name in the folders of a value of PATH, in order.
+std::vector<std::string> programs_in(const std::string& search_path, const std::string& name);
 
 }  // namespace smfit::util

@@ -1,5 +1,9 @@
 #include "util/options.hpp"
 
+#include <algorithm>
+#include <cmath>
+
+#include "smfit/detail/list_words.hpp"
 #include "util/error.hpp"
 #include "util/text.hpp"
 
@@ -70,6 +74,28 @@ std::vector<std::string> options::values(std::string_view name) const {
     }
   }
   return all;
+}
+
+std::uint64_t bytes_in(const std::string& typed, const std::string& setting) {
+  const std::string plain = detail::lower_case(join(split_at(typed, " \t\r\n\"'"), ""));
+  const std::string number = plain.substr(0, plain.find_first_not_of("0123456789."));
+  const std::string unit = plain.substr(number.size());
+  char* end = nullptr;
+  double size = std::strtod(number.c_str(), &end);
+  bool is_known = unit.empty() || unit == "b";
+  int shift = 0;
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
+    shift += 10;
+    if (unit == prefix || unit == prefix + 'b' || unit == prefix + 'i' || unit == prefix + "ib") {
+      size = std::ldexp(size, shift);
+      is_known = true;
+    }
+  }
+  if (!is_known || number.empty() || *end != 0 || size > 1e18) {
+    throw usage_error(setting + ": " + in_quotes(typed) +
+                      " is not a size. Write one such as 100M, 1.5GiB or 4096.");
+  }
+  return static_cast<std::uint64_t>(size);
 }
 
 }  // namespace smfit::util

@@ -1,6 +1,7 @@
 // Reads a command's arguments.
 #pragma once
 
+#include <cstdint>
 #include <initializer_list>
 #include <optional>
 #include <string>
@@ -37,5 +38,9 @@ class options {
   std::vector<std::pair<std::string, std::string>> given_;
   std::vector<std::string> operands_;
 };
+
+// Reads a size such as 100M, 1.5GiB or 4096. The units are powers of 1,024 however they are
+// spelled. Throws usage_error, which names the `setting`.
+std::uint64_t bytes_in(const std::string& typed, const std::string& setting);
 
 }  // namespace smfit::util

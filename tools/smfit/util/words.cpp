@@ -58,4 +58,29 @@ std::vector<std::string> split_words(std::string_view line, quoting rules) {
   return words;
 }
 
+bool needs_a_shell(std::string_view line) {
+  char open_quote = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const char letter = line[at];
+    if (letter == '\\' && open_quote != '\'') {
+      ++at;
+    } else if (is_among(letter, "\"'") && (open_quote == 0 || open_quote == letter)) {
+      open_quote = open_quote == 0 ? letter : '\0';
+    } else if (open_quote != '\'' && is_among(letter, open_quote == 0 ? "$`;&|<>()*?[{~#" : "$`")) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  std::size_t start = 0;
+  for (std::size_t at = 0; !from.empty() && (at = text.find(from, start)) != std::string::npos;) {
+    result.append(text, start, at - start).append(to);
+    start = at + from.size();
+  }
+  return result.append(text, start);
+}
+
 }  // namespace smfit::util

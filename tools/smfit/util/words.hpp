@@ -1,4 +1,4 @@
-// Splits a command line into its words. Nothing is expanded.
+// The words of a command line. Nothing is expanded.
 #pragma once
 
 #include <string>
@@ -20,5 +20,11 @@ enum class quoting : unsigned char {
 
 // Throws error if a quote is left open.
 std::vector<std::string> split_words(std::string_view line, quoting rules);
+
+// Whether a shell would do more with the line than to split it, such as to expand a variable.
+bool needs_a_shell(std::string_view line);
+
+// Returns the text with every `from` replaced.
+std::string replaced(std::string_view text, std::string_view from, std::string_view to);
 
 }  // namespace smfit::util

@@ -1,1 +1,1 @@
-_smfit_program_sources(LINUX command.cpp log.cpp source.cpp)
+_smfit_program_sources(LINUX command.cpp output.cpp)

@@ -1,13 +1,4 @@
 _smfit_program_sources(
   LINUX
-  FULL
-    check_output.cpp
-    command.cpp
-    declarations.cpp
-    lost_code.cpp
-    measurement_output.cpp
-    recorded.cpp
-    sources.cpp
-    survey.cpp
-    workshop.cpp
+  FULL check_output.cpp command.cpp declarations.cpp measurement_output.cpp
 )

@@ -5,10 +5,10 @@
 #include "util/json.hpp"
 #include "util/page.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 namespace {
 
-using basis = verdict::basis;
+using basis = measure::source_check::basis;
 
 const char* basis_word(basis how) {
   switch (how) {
@@ -23,7 +23,7 @@ const char* basis_word(basis how) {
   }
 }
 
-util::json problem_as_json(const problem& found) {
+util::json problem_as_json(const measure::problem& found) {
   const auto name_if = [&found](bool is_kernel) {
     const bool fits = found.difference && found.difference->is_kernel == is_kernel;
     return fits ? util::json(binary::demangle(found.difference->name)) : nullptr;
@@ -35,10 +35,10 @@ util::json problem_as_json(const problem& found) {
                              {"error", util::json::text_or_null(found.compiler_output)}});
 }
 
-std::string check_as_json(const std::vector<source>& sources,
-                          const std::vector<verdict>& verdicts) {
-  const auto spell = [&](const source& file) {
-    const verdict& found = verdicts[static_cast<std::size_t>(&file - sources.data())];
+std::string check_as_json(const std::vector<measure::source>& sources,
+                          const std::vector<measure::source_check>& checks) {
+  const auto spell = [&](const measure::source& file) {
+    const measure::source_check& found = checks[static_cast<std::size_t>(&file - sources.data())];
     return util::json::object({{"source", file.name},
                                {"target", util::json::text_or_null(file.target)},
                                {"status", basis_word(found.how)},
@@ -48,7 +48,7 @@ std::string check_as_json(const std::vector<source>& sources,
       .document();
 }
 
-void add_problem(util::page& out, const std::string& label, const problem& found) {
+void add_problem(util::page& out, const std::string& label, const measure::problem& found) {
   std::string line = out.name(label) + ": " + found.message;
   if (found.difference) {
     line += std::string(found.difference->is_kernel ? ", first in the kernel " : ", first in ") +
@@ -60,36 +60,38 @@ void add_problem(util::page& out, const std::string& label, const problem& found
   }
 }
 
-std::string tally_of(const std::vector<verdict>& verdicts) {
+std::string tally_of(const std::vector<measure::source_check>& checks) {
   std::vector<std::string> parts;
   for (const basis how :
        {basis::compared, basis::unchanged, basis::nothing_to_compare, basis::not_covered}) {
-    const auto count = std::count_if(verdicts.begin(), verdicts.end(),
-                                     [how](const verdict& found) { return found.how == how; });
+    const auto count =
+        std::count_if(checks.begin(), checks.end(),
+                      [how](const measure::source_check& found) { return found.how == how; });
     if (count > 0) {
       parts.push_back(std::to_string(count) + (how == basis::nothing_to_compare ? " with " : " ") +
                       basis_word(how));
     }
   }
-  return util::counted(verdicts.size(), "source") + ": " + util::join(parts, ", ") + '.';
+  return util::counted(checks.size(), "source") + ": " + util::join(parts, ", ") + '.';
 }
 
 }  // namespace
 
-std::string check_as(format form, const std::vector<source>& sources,
-                     const std::vector<verdict>& verdicts, const std::string& conclusion) {
+std::string check_as(format form, const std::vector<measure::source>& sources,
+                     const std::vector<measure::source_check>& checks,
+                     const std::string& conclusion) {
   if (form == format::json) {
-    return check_as_json(sources, verdicts);
+    return check_as_json(sources, checks);
   }
   util::page out(form == format::markdown);
   const std::vector<std::string> labels = labels_of(sources);
   for (std::size_t at = 0; at < sources.size(); ++at) {
-    for (const problem& found : verdicts[at].problems) {
+    for (const measure::problem& found : checks[at].problems) {
       add_problem(out, labels[at], found);
     }
   }
-  out.add_paragraph(tally_of(verdicts) + ' ' + conclusion);
+  out.add_paragraph(tally_of(checks) + ' ' + conclusion);
   return out.text();
 }
 
-}  // namespace smfit::measure
+}  // namespace smfit::cli

@@ -4,16 +4,16 @@
 #include <atomic>
 #include <optional>
 
-#include "cli/measure/lost_code.hpp"
 #include "cli/measure/output.hpp"
-#include "cli/measure/recorded.hpp"
+#include "measure/lost_code.hpp"
+#include "measure/recorded.hpp"
 #include "os/system.hpp"
 #include "util/files.hpp"
 #include "util/options.hpp"
 #include "util/parallel.hpp"
 #include "util/text.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 namespace {
 
 constexpr const char* measure_help =
@@ -29,8 +29,8 @@ compile_commands.json, and changes nothing in the build.
   --json            for programs
   --markdown        for a pull request
   --target <name>   look at one CMake target only; not with --write
-  --thorough        find twins by every kernel, not by a sample; slower
-  --cache <folder>  where results are kept; by default ~/.cache/smfit/measure
+  --thorough        compile everything again, whatever the store has
+  --cache <folder>  the store; by default that of `smfit compile`
   -j <jobs>         sources at a time; by default one for each CPU
 )";
 
@@ -86,59 +86,69 @@ class measurement {
       : given_(given),
         threads_(threads_for(given)),
         build_(compile_db::read_database(given.operands().front())),
-        sources_(sources_of(build_, given.value("--target"))) {
+        sources_(measure::sources_of(build_, given.value("--target"))) {
     const std::string path = given.value("--write").value_or(given.value("--check").value_or(""));
-    bench_ = {given.has("--cache") ? util::real_path(given.value("--cache").value_or(""))
-                                   : usual_cache_folder(),
+    bench_ = {store::settings_of_user(),
               path.empty() ? build_.source_folder + "/smfit-measured.json" : path,
               given.has("--thorough")};
-    util::make_folders(bench_.cache_folder);
+    if (const auto folder = given.value("--cache")) {
+      bench_.store.folder = util::real_path(*folder);
+    }
+    if (const std::string trouble = store::result_store(bench_.store).trouble(); !trouble.empty()) {
+      util::print_error("warning: no result is kept: " + trouble + '.');
+    }
     for (const std::string& warning : build_.warnings) {
       util::print_error("warning: " + warning);
     }
   }
 
-  int measure() {
+  int survey_all() {
     const std::optional<std::string> path = given_.value("--write");
     // It is read first, so that a wrong file costs no work.
-    std::optional<recorded> measured;
+    std::optional<measure::recorded> measured;
     if (path) {
       measured.emplace(*path, build_, true);
     }
-    const std::vector<survey> surveys = for_each_source<survey>(survey_of);
+    const std::vector<measure::survey> surveys =
+        for_each_source<measure::survey>(measure::survey_of);
     if (measured) {
       measured->write(sources_, surveys);
     }
     const std::string name = path ? compile_db::source_name(build_, util::real_path(*path)) : "";
     util::print(measurement_as(form(), sources_, surveys, name));
-    return cli::exit_ok;
+    return exit_ok;
   }
 
   int check_file(const std::string& path) {
-    const recorded measured(path, build_, false);
-    const std::vector<verdict> verdicts = for_each_source<verdict>(
-        [&](const source& file, workshop& shop) { return measured.check(file, shop); });
-    const auto is_matched = [](const verdict& found) {
-      return found.how == verdict::basis::compared || found.how == verdict::basis::unchanged;
+    const measure::recorded measured(path, build_, false);
+    const std::vector<measure::source_check> checks = for_each_source<measure::source_check>(
+        [&](const measure::source& file, measure::workshop& shop) {
+          return measured.check(file, shop);
+        });
+    const auto is_matched = [](const measure::source_check& found) {
+      return found.how == measure::source_check::basis::compared ||
+             found.how == measure::source_check::basis::unchanged;
     };
-    if (std::none_of(verdicts.begin(), verdicts.end(), is_matched)) {
-      return report(verdicts, false,
+    if (std::none_of(checks.begin(), checks.end(), is_matched)) {
+      return report(checks, false,
                     "The file has no entry for this build's sources, toolkit and images. Add them "
                     "with `smfit measure --write`.");
     }
-    const bool holds = has_no_problem(verdicts);
-    return report(verdicts, holds,
+    const bool holds = has_no_problem(checks);
+    return report(checks, holds,
                   holds ? "The measured file holds."
                         : "The measured file is stale. Renew it with `smfit measure --write`.");
   }
 
   int check_archs() {
-    const lost_code_finder finder(build_, sources_);
-    const std::vector<verdict> verdicts = for_each_source<verdict>(
-        [&](const source& file, workshop& shop) { return finder.check(file, shop); });
-    const bool holds = has_no_problem(verdicts);
+    const measure::lost_code_finder finder(build_, sources_);
+    const std::vector<measure::source_check> checks = for_each_source<measure::source_check>(
+        [&](const measure::source& file, measure::workshop& shop) {
+          return finder.check(file, shop);
+        });
+    const bool holds = has_no_problem(checks);
     return report(
-        verdicts, holds,
+        checks, holds,
         holds ? "No GPU loses code." : "To give a GPU its own code, add it to the source's ARCHS.");
   }
 
@@ -151,7 +161,7 @@ class measurement {
     const os::interruption_guard guard;
     try {
       util::in_parallel(sources_.size(), threads_, [&](std::size_t index) {
-        workshop shop(bench_);
+        measure::workshop shop(bench_);
         results[index] = work(sources_[index], shop);
         const std::string count = std::to_string(++done) + '/' + std::to_string(labels.size());
         if (shop.has_compiled()) {
@@ -165,15 +175,15 @@ class measurement {
     return results;
   }
 
-  static bool has_no_problem(const std::vector<verdict>& verdicts) {
-    return std::all_of(verdicts.begin(), verdicts.end(),
-                       [](const verdict& found) { return found.problems.empty(); });
+  static bool has_no_problem(const std::vector<measure::source_check>& checks) {
+    return std::all_of(checks.begin(), checks.end(),
+                       [](const measure::source_check& found) { return found.problems.empty(); });
   }
 
-  int report(const std::vector<verdict>& verdicts, bool passes,
+  int report(const std::vector<measure::source_check>& checks, bool passes,
              const std::string& conclusion) const {
-    util::print(check_as(form(), sources_, verdicts, conclusion));
-    return passes ? cli::exit_ok : cli::exit_not_met;
+    util::print(check_as(form(), sources_, checks, conclusion));
+    return passes ? exit_ok : exit_not_met;
   }
 
   format form() const {
@@ -186,8 +196,8 @@ class measurement {
   const util::options& given_;
   unsigned threads_;
   compile_db::database build_;
-  std::vector<source> sources_;
-  bench bench_;
+  std::vector<measure::source> sources_;
+  measure::bench bench_;
 };
 
 int run_measure(const std::vector<std::string>& arguments) {
@@ -204,17 +214,14 @@ int run_measure(const std::vector<std::string>& arguments) {
   measurement run(given);
   const std::optional<std::string> checked = given.value("--check");
   if (!checked) {
-    return run.measure();
+    return run.survey_all();
   }
   return checked->empty() ? run.check_archs() : run.check_file(*checked);
 }
 
 }  // namespace
-}  // namespace smfit::measure
-
-namespace smfit::cli {
 
 extern const command measure_command{"measure", "find the passes and cubins that a build repeats",
-                                     measure::measure_help, measure::run_measure};
+                                     measure_help, run_measure};
 
 }  // namespace smfit::cli

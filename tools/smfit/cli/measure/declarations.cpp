@@ -6,7 +6,7 @@
 #include "util/sorted.hpp"
 #include "util/text.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 namespace {
 
 // In quotes, so that no character of it is CMake's.
@@ -24,48 +24,28 @@ std::string cmake_path(std::string name) {
   return text + '"';
 }
 
-std::string target_word(const source& file) {
+std::string target_word(const measure::source& file) {
   return file.target.empty() ? "<target>" : util::printable(file.target);
 }
 
 }  // namespace
 
-std::vector<std::string> archs_for(const source& file, const survey& found) {
-  // Whether the pass serves GPUs beyond its major.
-  std::map<architecture, bool> reaches_later;
-  for (std::size_t at = 0; at < file.images.size(); ++at) {
-    const image& code = file.images[at];
-    const architecture pass =
-        found.stand_ins[at].arch.suffix == arch_suffix::f && code.source.suffix == arch_suffix::a
-            ? found.stand_ins[at].arch
-            : found.found.leader_of(code.source, as_measured);
-    if (!std::binary_search(found.idle.begin(), found.idle.end(), code.source)) {
-      reaches_later[pass] |= serves_later_gpus(code) || code.arch.gpu.major != pass.gpu.major;
-    }
-  }
-  std::vector<std::string> entries;
-  entries.reserve(reaches_later.size());
-  for (const auto& [pass, later] : reaches_later) {
-    entries.push_back(to_string(pass) + (later ? "+PTX" : ""));
-  }
-  return entries;
-}
-
-std::string measured_declarations(const std::vector<source>& sources, const std::string& measured) {
+std::string measured_declarations(const std::vector<measure::source>& sources,
+                                  const std::string& measured) {
   std::vector<std::string> lines;
   lines.reserve(sources.size());
-  for (const source& file : sources) {
+  for (const measure::source& file : sources) {
     lines.push_back("smfit_target(" + target_word(file) + " MEASURED" +
                     (measured.empty() ? "" : ' ' + cmake_path(measured)) + ")\n");
   }
   return util::join(util::sorted(lines), "");
 }
 
-std::string kernel_declarations(const std::vector<source>& sources,
-                                const std::vector<survey>& surveys) {
+std::string kernel_declarations(const std::vector<measure::source>& sources,
+                                const std::vector<measure::survey>& surveys) {
   std::map<std::pair<std::string, std::string>, std::string> kernels;
   for (std::size_t at = 0; at < sources.size(); ++at) {
-    const std::vector<std::string> archs = archs_for(sources[at], surveys[at]);
+    const std::vector<std::string> archs = surveys[at].archs(sources[at]);
     if (!archs.empty() && archs.size() < sources[at].passes().size()) {
       kernels[{target_word(sources[at]), util::join(archs, " ")}] +=
           "\n  " + cmake_path(sources[at].name);
@@ -80,4 +60,4 @@ std::string kernel_declarations(const std::vector<source>& sources,
   return text;
 }
 
-}  // namespace smfit::measure
+}  // namespace smfit::cli

@@ -4,17 +4,16 @@
 #include <string>
 #include <vector>
 
-#include "cli/measure/sources.hpp"
-#include "cli/measure/survey.hpp"
+#include "measure/sources.hpp"
+#include "measure/survey.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 
-// The entries of ARCHS that give each GPU the program that it has now, less the idle ones.
-std::vector<std::string> archs_for(const source& file, const survey& found);
+// These return lines of CMake. `measured` is the path of the file, as source_name() gives it, or
+// empty.
+std::string measured_declarations(const std::vector<measure::source>& sources,
+                                  const std::string& measured);
+std::string kernel_declarations(const std::vector<measure::source>& sources,
+                                const std::vector<measure::survey>& surveys);
 
-// Lines of CMake. `measured` is the path of the file, as source_name() gives it, or empty.
-std::string measured_declarations(const std::vector<source>& sources, const std::string& measured);
-std::string kernel_declarations(const std::vector<source>& sources,
-                                const std::vector<survey>& surveys);
-
-}  // namespace smfit::measure
+}  // namespace smfit::cli

@@ -2,11 +2,11 @@
 
 #include "cli/measure/declarations.hpp"
 #include "cli/measure/output.hpp"
-#include "cli/measure/savings.hpp"
+#include "measure/savings.hpp"
 #include "util/json.hpp"
 #include "util/page.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 namespace {
 
 using util::json;
@@ -26,7 +26,7 @@ json spelled_as_json(const std::vector<Item>& items) {
 }
 
 // The cubins that a lower one stands in for.
-std::vector<image> twins_in(const source& file, const survey& found) {
+std::vector<image> twins_in(const measure::source& file, const measure::survey& found) {
   std::vector<image> twins;
   for (std::size_t at = 0; at < file.images.size(); ++at) {
     const image& own = file.images[at];
@@ -37,7 +37,7 @@ std::vector<image> twins_in(const source& file, const survey& found) {
   return twins;
 }
 
-json source_as_json(const source& file, const survey& found) {
+json source_as_json(const measure::source& file, const measure::survey& found) {
   return json::object(
       {{"source", file.name},
        {"path", file.path},
@@ -48,28 +48,32 @@ json source_as_json(const source& file, const survey& found) {
        {"twins", spelled_as_json(twins_in(file, found))},
        {"merged", spelled_as_json(found.stand_ins)},
        {"idle", spelled_as_json(found.idle)},
-       {"archs", archs_for(file, found)},
+       {"archs", found.archs(file)},
        {"kept", json::text_or_null(found.kept_because)},
        {"error", json::text_or_null(found.failure)}});
 }
 
-std::string measurement_as_json(const std::vector<source>& sources,
-                                const std::vector<survey>& surveys, const savings& saved) {
+std::string measurement_as_json(const std::vector<measure::source>& sources,
+                                const std::vector<measure::survey>& surveys,
+                                const measure::savings& saved) {
   const auto pair = [](std::size_t before, std::size_t after) {
     return json::object({{"before", before}, {"after", after}});
   };
-  const auto spell = [&](const source& file) {
+  const auto spell = [&](const measure::source& file) {
     return source_as_json(file, surveys[static_cast<std::size_t>(&file - sources.data())]);
   };
   return json::object({{"version", 1},
                        {"sources", json::list(sources, spell)},
                        {"passes", pair(saved.before.passes, saved.after.passes)},
                        {"images", pair(saved.before.images, saved.after.images)},
-                       {"estimated_time", json::decimal(saved.time_ratio(), 2)}})
+                       {"estimated_time", json::decimal(saved.ratio_of(saved.after.time), 2)},
+                       {"estimated_time_with_archs",
+                        json::decimal(saved.ratio_of(saved.time_with_archs), 2)}})
       .document();
 }
 
-std::vector<std::string> row_of(const std::string& name, const source& file, const survey& found) {
+std::vector<std::string> row_of(const std::string& name, const measure::source& file,
+                                const measure::survey& found) {
   std::vector<std::string> groups;
   groups.reserve(found.found.programs.size());
   for (const std::vector<architecture>& group : found.found.programs) {
@@ -80,8 +84,8 @@ std::vector<std::string> row_of(const std::string& name, const source& file, con
           spelled(util::sorted(found.stand_ins), " ")};
 }
 
-void add_remarks(util::page& out, const std::string& name, const source& file,
-                 const survey& found) {
+void add_remarks(util::page& out, const std::string& name, const measure::source& file,
+                 const measure::survey& found) {
   if (!found.failure.empty()) {
     out.add_item(name + " does not compile, and keeps all its passes:");
     out.add_code(found.failure);
@@ -90,7 +94,7 @@ void add_remarks(util::page& out, const std::string& name, const source& file,
     out.add_item(name + " keeps all its images: " + found.kept_because + '.');
   }
   if (!found.idle.empty()) {
-    const std::string archs = util::join(archs_for(file, found), " ");
+    const std::string archs = util::join(found.archs(file), " ");
     out.add_item(name + ": every kernel is empty or only traps for " + spelled(found.idle, " ") +
                  (archs.empty() ? ", which is all that it is built for."
                                 : ". Is ARCHS " + archs + " missing?"));
@@ -103,9 +107,10 @@ std::string fall(std::size_t before, std::size_t after, const char* noun) {
 
 }  // namespace
 
-std::string measurement_as(format form, const std::vector<source>& sources,
-                           const std::vector<survey>& surveys, const std::string& measured) {
-  savings saved;
+std::string measurement_as(format form, const std::vector<measure::source>& sources,
+                           const std::vector<measure::survey>& surveys,
+                           const std::string& measured) {
+  measure::savings saved;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     saved.add(sources[at], surveys[at]);
   }
@@ -123,22 +128,29 @@ std::string measurement_as(format form, const std::vector<source>& sources,
   for (std::size_t at = 0; at < sources.size(); ++at) {
     add_remarks(out, out.name(labels[at]), sources[at], surveys[at]);
   }
-  if (saved.after.passes == saved.before.passes && saved.after.images == saved.before.images) {
-    out.add_paragraph("The build needs all its passes and images.");
-    return out.text();
+  const auto share_of_time = [&saved](double time) {
+    return "The CUDA sources would take about " + json::decimal(saved.ratio_of(time), 2).number() +
+           " of their CPU time";
+  };
+  const std::string kernels = kernel_declarations(sources, surveys);
+  const bool has_repeats =
+      saved.after.passes != saved.before.passes || saved.after.images != saved.before.images;
+  if (has_repeats) {
+    out.add_paragraph(fall(saved.before.passes, saved.after.passes, "passes") + " and " +
+                      fall(saved.before.images, saved.after.images, "images") + " can go. " +
+                      share_of_time(saved.after.time) + '.');
+    out.add_paragraph("To build so, add this to the top CMakeLists.txt:");
+    out.add_code(measured_declarations(sources, measured));
   }
-  out.add_paragraph(fall(saved.before.passes, saved.after.passes, "passes") + " and " +
-                    fall(saved.before.images, saved.after.images, "images") +
-                    " can go. The CUDA sources would take about " +
-                    json::decimal(saved.time_ratio(), 2).number() + " of their CPU time.");
-  out.add_paragraph("To build so, add this to the top CMakeLists.txt:");
-  out.add_code(measured_declarations(sources, measured));
-  if (const std::string kernels = kernel_declarations(sources, surveys); !kernels.empty()) {
-    out.add_paragraph("Or declare the passes yourself. That also changes " +
-                      out.name("__CUDA_ARCH_LIST__") + ':');
+  if (!kernels.empty()) {
+    out.add_paragraph(std::string(has_repeats ? "Or declare" : "Declare") +
+                      " the passes yourself. " + share_of_time(saved.time_with_archs) +
+                      ", and see a shorter " + out.name("__CUDA_ARCH_LIST__") + ':');
     out.add_code(kernels);
+  } else if (!has_repeats) {
+    out.add_paragraph("The build needs all its passes and images.");
   }
   return out.text();
 }
 
-}  // namespace smfit::measure
+}  // namespace smfit::cli

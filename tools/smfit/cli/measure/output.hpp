@@ -4,19 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "cli/measure/sources.hpp"
-#include "cli/measure/survey.hpp"
-#include "cli/measure/verdict.hpp"
+#include "measure/problems.hpp"
+#include "measure/sources.hpp"
+#include "measure/survey.hpp"
 
-namespace smfit::measure {
+namespace smfit::cli {
 
 enum class format : unsigned char { text, markdown, json };
 
 // `measured` is the file for the declarations to name, as source_name() gives it, or empty.
-std::string measurement_as(format form, const std::vector<source>& sources,
-                           const std::vector<survey>& surveys, const std::string& measured);
+std::string measurement_as(format form, const std::vector<measure::source>& sources,
+                           const std::vector<measure::survey>& surveys,
+                           const std::string& measured);
 
-std::string check_as(format form, const std::vector<source>& sources,
-                     const std::vector<verdict>& verdicts, const std::string& conclusion);
+std::string check_as(format form, const std::vector<measure::source>& sources,
+                     const std::vector<measure::source_check>& checks,
+                     const std::string& conclusion);
 
-}  // namespace smfit::measure
+}  // namespace smfit::cli

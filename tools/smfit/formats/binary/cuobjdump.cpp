@@ -32,8 +32,7 @@ std::string extract_image(const std::string& cuobjdump, const stored_image& stor
   util::write_file(folder.path() + '/' + input, fatbin_of(stored));
   const char* option = stored.code.kind == image_kind::ptx ? "-xptx" : "-xelf";
   os::process tool{{util::real_path(cuobjdump), option, "all", input}, folder.path()};
-  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(60);
-  tool.should_stop = [end] { return std::chrono::steady_clock::now() > end; };
+  tool.time_limit = std::chrono::seconds(60);
   const os::process_result result = os::run(tool);
   namespace fs = std::filesystem;
   for (const auto& entry : fs::directory_iterator(fs::u8path(folder.path()))) {

@@ -25,8 +25,9 @@ std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& 
     return std::nullopt;
   }
   const std::string& program = first_argument[-1];
-  entry.compiler =
-      util::file_name(program) == program ? program : util::absolute_path(entry.directory, program);
+  entry.run.command = {util::file_name(program) == program
+                           ? program
+                           : util::absolute_path(entry.directory, program)};
   entry.is_clang = true;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const std::string& word = command[at];
@@ -49,7 +50,7 @@ std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& 
     } else if (word == "-o" && at + 1 < command.size()) {
       entry.output = util::absolute_path(entry.directory, command[++at]);
     } else if (at > 0) {
-      entry.words.push_back(word);
+      entry.run.command.push_back(word);
     }
   }
   for (const std::string& name : names) {

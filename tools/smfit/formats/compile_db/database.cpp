@@ -49,7 +49,7 @@ void name_target(compile& entry) {
     }
   }
   constexpr std::string_view macro = "-DCMAKE_INTDIR=";
-  for (const std::string& word : entry.words) {
+  for (const std::string& word : entry.run.command) {
     if (word.rfind(macro, 0) == 0) {
       entry.configuration = util::join(util::split_at(word.substr(macro.size()), "\"\\"), "");
     }

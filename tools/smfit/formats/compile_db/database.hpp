@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "nvcc/invocation.hpp"
 #include "smfit/arch.hpp"
 
 namespace smfit::compile_db {
@@ -19,14 +20,9 @@ struct compile {
   // The CMake target and, under a multi-config generator, the configuration. Else empty.
   std::string target;
   std::string configuration;
-  // NAME=value, for each variable that the command sets for nvcc. Those whose flags are in `words`
-  // are empty.
-  std::vector<std::string> environment;
-  // A path, or a bare name to look up in PATH. Launchers such as ccache are left out.
-  std::string compiler;
-  // The arguments, with options files and NVCC_APPEND_FLAGS spelled out. Left out are the
-  // architecture flags, the source, -c, -o, -dlto, and the flags that write a dependency file.
-  std::vector<std::string> words;
+  // The compiler is a path, or a bare name to look up in PATH. Its arguments have options files
+  // spelled out, and the flags of the variables that the command sets, which are then empty.
+  nvcc::invocation run;
   // In order, and without repeats.
   std::vector<image> images;
   bool is_clang = false;

@@ -14,8 +14,8 @@ namespace smfit::compile_db {
 namespace {
 
 std::vector<std::string> clang_dry_run_command(const compile& entry, const std::string& arch) {
-  std::vector<std::string> command{entry.compiler, "-###", "--cuda-gpu-arch=" + arch};
-  for (const std::string& word : entry.words) {
+  std::vector<std::string> command{entry.run.command.front(), "-###", "--cuda-gpu-arch=" + arch};
+  for (const std::string& word : entry.run.command) {
     if (nvcc::is_any(word, {"--offload-new-driver", "--no-offload-new-driver"})) {
       command.push_back(word);
     }
@@ -28,19 +28,13 @@ std::vector<std::string> dry_run_command(const compile& entry, const std::string
   if (entry.is_clang) {
     return clang_dry_run_command(entry, word);
   }
-  std::vector<std::string> command{entry.compiler, "--dryrun", "-c", "smfit.cu"};
+  std::vector<std::string> command{entry.run.command.front(), "--dryrun", "-c", "smfit.cu"};
   if (!word.empty()) {
     command.push_back("-arch=" + word);
   }
   // Even a dry run starts the host compiler.
-  for (std::size_t at = 0; at < entry.words.size(); ++at) {
-    const std::string name = entry.words[at].substr(0, entry.words[at].find('='));
-    if (name == "-ccbin" || name == "--compiler-bindir") {
-      command.push_back(entry.words[at]);
-      if (name == entry.words[at] && at + 1 < entry.words.size()) {
-        command.push_back(entry.words[at + 1]);
-      }
-    }
+  if (const auto host = nvcc::last_value(entry.run.command, {"-ccbin", "--compiler-bindir"})) {
+    command.push_back("-ccbin=" + *host);
   }
   return command;
 }
@@ -48,18 +42,7 @@ std::vector<std::string> dry_run_command(const compile& entry, const std::string
 std::vector<image> images_of_dry_run(const std::vector<std::string>& command) {
   const std::string said =
       os::run({command, "", {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}}).output;
-  // The line of fatbinary names each image: --image3=kind=elf,sm=80,file=...
-  // Older releases of clang write --image=profile=sm_80,file=...
-  const std::vector<std::string> parts = util::split_at(said, "=,");
-  std::string names;
-  for (std::size_t at = 3; at < parts.size(); ++at) {
-    if (parts[at - 3] == "kind" && parts[at - 1] == "sm") {
-      names += (parts[at - 2] == "ptx" ? " compute_" : " sm_") + parts[at];
-    } else if (parts[at - 1] == "profile") {
-      names += ' ' + parts[at];
-    }
-  }
-  std::vector<image> images = parse_images(names).images;
+  std::vector<image> images = nvcc::images_in_dry_run(said);
   if (images.empty()) {
     const std::vector<std::string> lines = util::split_at(said, "\r\n");
     throw util::error("its flags leave the architectures to the compiler, and `" +

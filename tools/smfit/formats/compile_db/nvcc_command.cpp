@@ -6,7 +6,6 @@
 #include "nvcc/options.hpp"
 #include "util/error.hpp"
 #include "util/paths.hpp"
-#include "util/words.hpp"
 
 namespace smfit::compile_db {
 namespace {
@@ -38,35 +37,33 @@ std::optional<std::size_t> find_nvcc(const nvcc::word_list& command) {
   return first_argument - command.begin() - 1;
 }
 
-// Reads the variables that stand before the compiler, and gives all that nvcc takes as arguments.
-nvcc::word_list arguments_of(compile& entry, const nvcc::word_list& command, std::size_t compiler,
-                             const surroundings& outside) {
-  nvcc::word_list first;
-  nvcc::word_list last;
-  for (std::size_t at = 0; at < compiler; ++at) {
-    const std::string& word = command[at];
-    const std::size_t equals = word.find('=');
-    const std::string name = word.substr(0, equals);
-    if (nvcc::is_assignment(word) &&
-        nvcc::is_any(name, {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"})) {
-      (name == "NVCC_APPEND_FLAGS" ? last : first) =
-          util::split_words(word.substr(equals + 1), util::quoting::options_file);
-      entry.environment.push_back(name + '=');
-    } else if (nvcc::is_assignment(word)) {
-      entry.environment.push_back(word);
-    }
-  }
-  const auto start = command.begin() + static_cast<std::ptrdiff_t>(compiler) + 1;
+// The flags in this program's own environment are no part of the database, so they stay out.
+nvcc::invocation invocation_of(const compile& entry, const nvcc::word_list& command,
+                               std::size_t compiler, const surroundings& outside) {
+  const auto start = command.begin() + static_cast<std::ptrdiff_t>(compiler);
   const auto end = std::find_if(start, command.end(), [](const std::string& word) {
     return nvcc::is_any(word, {"&&", "||", ";", "|", ">", "2>", "2>&1"});
   });
-  first.insert(first.end(), start, end);
-  first.insert(first.end(), last.begin(), last.end());
-  return nvcc::with_options_files(first, entry.directory, outside.read_file);
+  nvcc::invocation typed{
+      {start, end}, entry.directory, {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}};
+  nvcc::invocation run{{}, entry.directory};
+  for (auto word = command.begin(); word != start; ++word) {
+    if (nvcc::is_assignment(*word)) {
+      const std::string name = word->substr(0, word->find('=') + 1);
+      typed.variables.push_back(*word);
+      run.variables.push_back(nvcc::is_any(name, {typed.variables[0], typed.variables[1]}) ? name
+                                                                                           : *word);
+    }
+  }
+  run.command = nvcc::arguments_of(typed, outside.read_file);
+  run.command.insert(run.command.begin(), util::file_name(*start) == *start
+                                              ? *start
+                                              : util::absolute_path(entry.directory, *start));
+  return run;
 }
 
-// True if the word at `at` is one of those that decide the images.
-bool take_arch_flag(const nvcc::word_list& words, std::size_t& at, arch_flags& flags) {
+// Takes the word at `at` if it is one of those that decide the images.
+void take_arch_flag(const nvcc::word_list& words, std::size_t& at, arch_flags& flags) {
   if (const auto arch = nvcc::take_value(words, at, {"-arch", "--gpu-architecture"})) {
     flags.arch = arch;
   } else if (const auto codes = nvcc::take_value(words, at, {"-code", "--gpu-code"})) {
@@ -79,24 +76,7 @@ bool take_arch_flag(const nvcc::word_list& words, std::size_t& at, arch_flags& f
     flags.only = image_kind::ptx;
   } else if (nvcc::is_any(words[at], {"-cubin", "--cubin"})) {
     flags.only = image_kind::cubin;
-  } else {
-    return false;
   }
-  return true;
-}
-
-// True if the word at `at` only says which files to write.
-bool take_output_flag(const nvcc::word_list& words, std::size_t& at, compile& entry) {
-  if (const auto output = nvcc::take_value(words, at, {"-o", "--output-file"})) {
-    entry.output = util::absolute_path(entry.directory, *output);
-    return true;
-  }
-  return nvcc::take_value(words, at,
-                          {"-MF", "--dependency-output", "-MT", "--dependency-target-name"}) ||
-         nvcc::is_any(words[at], {"-c", "--compile", "-fatbin", "--fatbin", "-MD", "-MMD", "-MP",
-                                  "--generate-dependencies-with-compile",
-                                  "--generate-nonsystem-dependencies-with-compile",
-                                  "--generate-dependency-targets"});
 }
 
 }  // namespace
@@ -111,31 +91,17 @@ std::optional<compile> read_nvcc_command(compile entry, const nvcc::word_list& c
   if (!compiler) {
     return std::nullopt;
   }
-  const std::string& program = command[*compiler];
-  entry.compiler =
-      util::file_name(program) == program ? program : util::absolute_path(entry.directory, program);
-
-  const nvcc::word_list words = arguments_of(entry, command, *compiler, outside);
-  arch_flags flags;
-  bool is_cuda = has_cuda_extension(entry.source);
-  for (std::size_t at = 0; at < words.size(); ++at) {
-    if (nvcc::passes_next_word_on(words[at]) && at + 1 < words.size()) {
-      entry.words.insert(entry.words.end(), {words[at], words[at + 1]});
-      ++at;
-    } else if (const auto language = nvcc::take_value(words, at, {"-x", "--x"})) {
-      entry.words.insert(entry.words.end(), {"-x", *language});
-      is_cuda = *language == "cu";
-    } else if (nvcc::is_any(words[at], {"-dc", "--device-c"})) {
-      entry.words.emplace_back("-rdc=true");
-    } else if (!take_arch_flag(words, at, flags) && !take_output_flag(words, at, entry) &&
-               (nvcc::is_flag(words[at]) ||
-                util::absolute_path(entry.directory, words[at]) != entry.source)) {
-      entry.words.push_back(words[at]);
-    }
-  }
-  if (!is_cuda) {
+  entry.run = invocation_of(entry, command, *compiler, outside);
+  const nvcc::word_list& words = entry.run.command;
+  const auto language = nvcc::last_value(words, {"-x", "--x"});
+  if (language ? *language != "cu" : !has_cuda_extension(entry.source)) {
     return std::nullopt;
   }
+  if (const auto output = nvcc::last_value(words, {"-o", "--output-file"})) {
+    entry.output = util::absolute_path(entry.directory, *output);
+  }
+  arch_flags flags;
+  nvcc::for_each_option(words, [&](std::size_t& at) { take_arch_flag(words, at, flags); });
   entry.images =
       images_of(flags, [&](const std::string& word) { return outside.ask_compiler(entry, word); });
   return entry;

@@ -1,0 +1,15 @@
+_smfit_program_sources(
+  LINUX
+  ccache.cpp
+  compilation.cpp
+  cubins.cpp
+  graph.cpp
+  host.cpp
+  log.cpp
+  measured_file.cpp
+  passes.cpp
+  repeats.cpp
+  source.cpp
+  step_store.cpp
+  workspace.cpp
+)

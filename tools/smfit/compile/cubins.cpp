@@ -1,0 +1,189 @@
+#include "compile/cubins.hpp"
+
+#include "check/twins.hpp"
+#include "formats/binary/stand_ins.hpp"
+#include "formats/ptx/target.hpp"
+#include "util/digest.hpp"
+#include "util/files.hpp"
+#include "util/paths.hpp"
+
+namespace smfit::compile {
+namespace {
+
+std::string digest_of_file(const std::string& path) {
+  return util::digest_of(os::mapped_file(path).bytes());
+}
+
+bool have_same_machine_code(const std::string& one, const std::string& other) {
+  const auto code_of = [](const std::string& path) {
+    return check::machine_code_of(binary::elf_file(os::mapped_file(path).bytes()));
+  };
+  return check::are_twins(code_of(one), code_of(other));
+}
+
+// The failure of a step that smfit has changed may be smfit's own, so plain nvcc must try.
+void run_changed_step(const char* failure_as_clause, const std::function<void()>& run) {
+  try {
+    run();
+  } catch (const step_failed& failure) {
+    if (failure.was_killed) {
+      throw;
+    }
+    throw nvcc::not_for_us(failure_as_clause);
+  }
+}
+
+}  // namespace
+
+graph::node cubins::add_to(graph& steps, const findings* known) {
+  const nvcc::recipe& recipe = space_.recipe();
+  if (chosen_.drops_repeats) {
+    kept_ =
+        reason_to_keep(recipe.is_relocatable, os::mapped_file(recipe.host_front_end.input).bytes());
+    drops_ = kept_ == keeps_images::no;
+  }
+  // A measured file has the twins of passes that were not shared across 10.0.
+  if (drops_ && known != nullptr && known->is_quiet && !chosen_.across_10) {
+    knows_twins_ = true;
+    twins_ = known->twins;
+  }
+  std::vector<graph::need> needs;
+  needs.reserve(recipe.passes.size());
+  for (std::size_t pass = 0; pass < recipe.passes.size(); ++pass) {
+    needs.push_back(passes_.ptx_of(pass));
+  }
+  for (const nvcc::assembly& step : recipe.assemblies) {
+    if (!is_known_twin(step)) {
+      needs.push_back(
+          {steps.add(step.place, {passes_.ptx_of(step.pass)}, [&] { assemble(step); })});
+    }
+  }
+  return steps.add(recipe.pack.place, needs, [this] { choose_images(); });
+}
+
+bool cubins::is_known_twin(const nvcc::assembly& step) const {
+  return !step.output.empty() && std::any_of(twins_.begin(), twins_.end(), [&](const auto& pair) {
+    return step.arch == pair.second ||
+           (step.arch->gpu == pair.first.gpu && step.arch != pair.first);
+  });
+}
+
+// ptxas names its files in its messages, and under -G in the cubin. sccache has no use for a step
+// that writes nothing.
+void cubins::make(const nvcc::step& step) {
+  std::set<std::string> sources;
+  const os::mapped_file input(step.input);
+  for (const auto& entry : program::files_named_in(input.bytes())) {
+    sources.insert(entry.second);
+  }
+  const std::string ptx = (stored_.is_on() ? util::digest_of(input.bytes()) : "") +
+                          (sources.empty() ? "" : dates_of(sources, space_));
+  stored_.make(step, step.output.empty() ? space_.process_for(step) : space_.through_sccache(step),
+               {ptx, ptx + util::file_name(step.input) + ' ' + util::file_name(step.output)},
+               [this](const step_result& result) {
+                 return result.said.empty() && !space_.recipe().has_device_debug ? 0 : 1;
+               });
+}
+
+void cubins::assemble(const nvcc::assembly& step) {
+  if (passes_.leader_of(step.pass) == step.pass) {
+    make(step);
+  } else {
+    run_changed_step("ptxas refuses the PTX of a lower pass", [&] { make(step); });
+  }
+}
+
+// Returns the file of an image's cubin for `target`, which is the image's own architecture or its
+// family. Returns nothing where the family lacks an instruction, or the toolkit has no families.
+std::string cubins::cubin_of(std::size_t place, architecture target) {
+  const nvcc::packed_image& packed = image_at(place);
+  nvcc::assembly step = space_.recipe().assemblies.at(packed.assembly.value_or(-1));
+  if (target == packed.code.arch) {
+    if (!util::file_exists(step.output)) {
+      assemble(step);
+    }
+    return step.output;
+  }
+  const std::string ptx = util::read_file(step.input);
+  step.set_input(step.output + ".family.ptx");
+  step.set_output(step.output + ".family.cubin");
+  step.set_value("-arch", "sm_" + nvcc::name_of(target));
+  step.arch = target;
+  // nvcc has no such step, so it gets a place of its own, and its messages are taken back.
+  step.place = 0;
+  if (!util::file_exists(step.input)) {
+    architecture source = packed.code.source;
+    source.suffix = std::min(source.suffix, arch_suffix::f);
+    util::write_file(step.input, ptx::with_target(ptx, "sm_" + nvcc::name_of(source)));
+    try {
+      make(step);
+    } catch (const step_failed& failure) {
+      if (failure.was_killed) {
+        throw;
+      }
+    }
+    space_.say(step, {});
+  }
+  return util::file_exists(step.output) ? step.output : "";
+}
+
+bool cubins::are_twins(std::size_t lower, architecture target, std::size_t higher) {
+  if (!image_at(higher).assembly) {
+    return ptx::with_target(util::read_file(image_at(lower).file), "") ==
+           ptx::with_target(util::read_file(image_at(higher).file), "");
+  }
+  const std::pair pair(target, image_at(higher).code.arch);
+  if (knows_twins_) {
+    return std::count(twins_.begin(), twins_.end(), pair) > 0;
+  }
+  const std::string& lower_file = image_at(lower).file;
+  if (!have_same_machine_code(lower_file, image_at(higher).file)) {
+    return false;
+  }
+  if (const std::string kept = cubin_of(lower, target);
+      kept != lower_file && (kept.empty() || !have_same_machine_code(kept, lower_file))) {
+    return false;
+  }
+  twins_.push_back(pair);
+  return true;
+}
+
+void cubins::choose_images() {
+  stand_ins_ = space_.recipe().codes();
+  if (drops_) {
+    stand_ins_ = stand_ins_for(stand_ins_, chosen_,
+                               [this](std::size_t lower, architecture target, std::size_t higher) {
+                                 return are_twins(lower, target, higher);
+                               });
+  }
+}
+
+void cubins::pack(nvcc::step step) {
+  const nvcc::recipe& recipe = space_.recipe();
+  util::digest images;
+  for (std::size_t place = 0; place < stand_ins_.size(); ++place) {
+    const nvcc::packed_image& packed = image_at(place);
+    const architecture kept = stand_ins_[place].arch;
+    const auto option = std::find(step.words.begin(), step.words.end(), packed.option);
+    if (kept.gpu != packed.code.arch.gpu) {
+      step.words.erase(option);
+      continue;
+    }
+    const std::string file = packed.assembly ? cubin_of(place, kept) : packed.file;
+    if (kept != packed.code.arch) {
+      *option = "--image3=kind=elf,sm=" + nvcc::name_of(kept) + ",file=" + file;
+    }
+    images.add(stored_.is_on() ? digest_of_file(file) : "");
+  }
+  if (const std::string mark = binary::stand_in_mark(recipe.codes(), stand_ins_); !mark.empty()) {
+    if (step.value("--ident").empty()) {
+      step.words.push_back("--ident=" + util::file_name(recipe.source));
+    }
+    step.set_value("--ident", step.value("--ident") + mark);
+  }
+  run_changed_step("fatbinary has failed", [&] {
+    stored_.make(step, space_.process_for(step), {images.text()}, [](const auto&) { return 0; });
+  });
+}
+
+}  // namespace smfit::compile

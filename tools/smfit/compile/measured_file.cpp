@@ -1,0 +1,202 @@
+#include "compile/measured_file.hpp"
+
+#include <map>
+#include <tuple>
+
+#include "os/files.hpp"
+#include "util/digest.hpp"
+#include "util/error.hpp"
+#include "util/files.hpp"
+#include "util/paths.hpp"
+#include "util/sorted.hpp"
+#include "util/text.hpp"
+
+namespace smfit::compile {
+namespace {
+
+using util::json;
+
+// In their order, and with repeats.
+std::vector<image> image_list(const std::string& text) {
+  std::vector<image> images;
+  for (const std::string& word : util::split_at(text, " =")) {
+    const parsed_images parsed = parse_images(word);
+    // A bare number can also stand for its PTX.
+    if (parsed.images.empty() || to_string(parsed.images.back()) != word) {
+      throw util::error(util::in_quotes(word) + " is not an image");
+    }
+    images.push_back(parsed.images.back());
+  }
+  return images;
+}
+
+// "7.5=8.0 9.0"
+std::vector<std::vector<architecture>> groups_in(const json& field) {
+  std::vector<std::vector<architecture>> groups;
+  for (const std::string& word : util::split_at(field.string(), " ")) {
+    groups.emplace_back();
+    for (const image& code : image_list(word)) {
+      groups.back().push_back(code.arch);
+    }
+  }
+  return groups;
+}
+
+// Version 1 names each image's stand-in, whose pass was taken to have its program.
+entry read_first_version(const json& stored, const std::string& toolkit) {
+  entry read{toolkit,
+             stored["source"].string(),
+             stored["target"].string(),
+             image_list(stored["images"].string()),
+             {},
+             ""};
+  const std::vector<image> merged = image_list(stored["merged"].string());
+  if (merged.size() != read.images.size()) {
+    throw util::error("the lists of " + util::in_quotes(read.source) + " differ in length");
+  }
+  std::map<architecture, std::vector<architecture>> groups;
+  for (std::size_t at = 0; at < merged.size(); ++at) {
+    groups[merged[at].source].push_back(read.images[at].source);
+  }
+  for (const auto& group : groups) {
+    read.found.programs.push_back(util::sorted(group.second));
+  }
+  return read;
+}
+
+entry read_entry(const json& stored) {
+  return {stored["toolkit"].string(), stored["source"].string(),
+          stored["target"].string(),  image_list(stored["images"].string()),
+          findings_in(stored),        stored["proof"].string()};
+}
+
+std::vector<entry> read_whole(const json& whole) {
+  std::vector<entry> entries;
+  const std::string version = whole["version"].number();
+  if (version == "1") {
+    for (const json& toolkit : whole["toolkits"].fields()) {
+      for (const json& stored : toolkit.array()) {
+        entries.push_back(read_first_version(stored, toolkit.name()));
+      }
+    }
+  } else if (version == "2") {
+    for (const json& stored : whole["entries"].array()) {
+      entries.push_back(read_entry(stored));
+    }
+  } else {
+    throw util::error("it has version " + version + ", and this smfit reads 1 and 2");
+  }
+  return entries;
+}
+
+// Each entry has a line of its own, so those of both sides can be taken.
+std::vector<entry> read_conflicted(std::string_view text) {
+  std::vector<entry> entries;
+  std::string toolkit;
+  for (std::string line : util::split_at(text, "\r\n")) {
+    line.erase(0, line.find_first_not_of(" \t")).erase(line.find_last_not_of(", \t") + 1);
+    if (detail::starts_with(line, "{\"toolkit\"")) {
+      entries.push_back(read_entry(json::parse(line)));
+    } else if (detail::starts_with(line, "{\"source\"")) {
+      entries.push_back(read_first_version(json::parse(line), toolkit));
+    } else if (detail::ends_with(line, "\": [")) {
+      toolkit = line.substr(1, line.find('"', 1) - 1);
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+void add_findings(json& object, const findings& found) {
+  std::vector<std::string> programs;
+  for (const std::vector<architecture>& group : found.programs) {
+    std::string& text = programs.emplace_back();
+    for (const architecture pass : group) {
+      text += (text.empty() ? "" : "=") + to_string(pass);
+    }
+  }
+  std::vector<std::string> twins;
+  twins.reserve(found.twins.size());
+  for (const auto& [kept, repeat] : found.twins) {
+    twins.push_back(to_string(kept) + '=' + to_string(repeat));
+  }
+  object.add("programs", util::join(programs, " ")).add("twins", util::join(twins, " "));
+  object.add("quiet", found.is_quiet);
+}
+
+findings findings_in(const json& object) {
+  findings found{groups_in(object["programs"]), {}, object["quiet"].boolean()};
+  for (const std::vector<architecture>& pair : groups_in(object["twins"])) {
+    if (pair.size() != 2) {
+      throw util::error(util::in_quotes(object["twins"].string()) + " is not a list of pairs");
+    }
+    found.twins.emplace_back(pair[0], pair[1]);
+  }
+  return found;
+}
+
+std::string proof_of(const std::string& inputs, const findings& found) {
+  json all = json::object({{"inputs", inputs}});
+  add_findings(all, found);
+  return util::digest_of(all.document());
+}
+
+std::vector<std::string> movable_folders(const std::string& measured_file,
+                                         const std::string& source, const std::string& directory) {
+  const std::string here = util::real_path(directory);
+  const std::string path = util::absolute_path(here, source);
+  // The source may be named through a link, where the file's path has none.
+  const std::string real = util::real_path(path);
+  const std::string project =
+      util::common_folder(util::folder_of(util::real_path(measured_file)), real);
+  const std::string below = '/' + util::path_below(project, real).value_or("");
+  return {here,
+          detail::ends_with(path, below) ? path.substr(0, path.size() - below.size()) : project};
+}
+
+measured_file parse_measured_file(std::string_view text) {
+  if (text.size() > std::size_t{16} << 20) {
+    throw util::error("it is larger than the limit of 16 MiB");
+  }
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    return {{}, true};
+  }
+  if (detail::starts_with(text, "<<<<<<<") || text.find("\n<<<<<<<") != std::string_view::npos) {
+    return {read_conflicted(text), true};
+  }
+  return {read_whole(json::parse(text)), false};
+}
+
+measured_file read_measured_file(const std::string& path) {
+  try {
+    return parse_measured_file(os::mapped_file(path).bytes());
+  } catch (const os::unreadable& problem) {
+    throw util::error(path + ": " + problem.what());
+  } catch (const util::error& problem) {
+    throw util::error(path + " is not a file of `smfit measure --write`: " + problem.what());
+  }
+}
+
+std::string measured_file_text(std::vector<entry> entries) {
+  const auto key = [](const entry& own) {
+    return std::tie(own.source, own.target, own.toolkit, own.images, own.proof);
+  };
+  std::stable_sort(entries.begin(), entries.end(),
+                   [&key](const entry& one, const entry& other) { return key(one) < key(other); });
+  const auto is_same = [&key](const entry& one, const entry& other) {
+    return key(one) == key(other);
+  };
+  entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
+  const auto spell = [](const entry& own) {
+    json line = json::object({{"toolkit", own.toolkit},
+                              {"source", own.source},
+                              {"target", own.target},
+                              {"images", to_string(own.images)}});
+    add_findings(line, own.found);
+    return line.add("proof", own.proof);
+  };
+  return json::object({{"version", 2}, {"entries", json::list(entries, spell)}}).document();
+}
+
+}  // namespace smfit::compile

@@ -1,0 +1,26 @@
+// Compiles one source as `smfit compile` does, or finds that plain nvcc must.
+#pragma once
+
+#include <string>
+
+#include "compile/findings.hpp"
+#include "compile/outcome.hpp"
+#include "compile/workspace.hpp"
+#include "store/store.hpp"
+
+namespace smfit::compile {
+
+struct settings {
+  choices chosen;
+  // The path of a measured file, if one is named.
+  std::string measured = {};
+  store::settings store = {};
+  // Whether steps run in spite of a hit. A result that differs from the stored one is a failure.
+  bool rechecks = false;
+};
+
+// A signal that ends the program first ends the steps, and removes their files.
+outcome compile_source(const nvcc::invocation& command, const settings& wanted,
+                       const runner& start = os::run);
+
+}  // namespace smfit::compile

@@ -1,0 +1,4 @@
+_smfit_program_sources(
+  LINUX
+  FULL lost_code.cpp recorded.cpp sources.cpp survey.cpp trial.cpp
+)

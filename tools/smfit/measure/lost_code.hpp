@@ -1,0 +1,30 @@
+// --check with no file: where a GPU runs an older pass, though the source has newer code for it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "measure/problems.hpp"
+
+namespace smfit::measure {
+
+class lost_code_finder {
+ public:
+  // Reads the build's smfit-plan.json, if it has one. Throws util::error.
+  lost_code_finder(const compile_db::database& build, const std::vector<source>& sources);
+
+  source_check check(const source& file, workshop& shop) const;
+
+ private:
+  std::vector<capability> gpus_of(const source& file) const;
+  architecture own_pass(capability gpu, architecture loaded) const;
+
+  // Those of all sources.
+  std::vector<image> images_;
+  // By target and path, the GPUs that the plan wants a source for.
+  std::map<std::pair<std::string, std::string>, std::vector<capability>> served_;
+};
+
+}  // namespace smfit::measure

@@ -1,0 +1,12 @@
+_smfit_program_sources(
+  LINUX
+  HOT
+    attributes.cpp
+    constants.cpp
+    lines.cpp
+    lowering.cpp
+    program.cpp
+    tokens.cpp
+    traps.cpp
+    witness.cpp
+)

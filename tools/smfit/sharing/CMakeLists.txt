@@ -1,8 +1,0 @@
-_smfit_program_sources(
-  LINUX
-  compilation.cpp
-  cubins.cpp
-  measured_file.cpp
-  passes.cpp
-  repeats.cpp
-)

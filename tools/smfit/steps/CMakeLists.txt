@@ -1,1 +1,0 @@
-_smfit_program_sources(LINUX dependencies.cpp recipe.cpp runner.cpp)

@@ -1,0 +1,1 @@
+_smfit_program_sources(LINUX store.cpp)
