@@ -193,6 +193,11 @@ NO_DOUBT = {
 __global__ void __launch_bounds__(f<1, 2, f<3, 4, 5>::n>::n, 1) k(int* out) { *out = 1; }""",
     "unused_template": "template <int N> __global__ void __maxnreg__(N) never_used() {}\n"
     + KERNEL.replace("@", ""),
+    "wide_member": """struct alignas(16) pair {
+  union { long long halves[2]; unsigned __int128 native; };
+  pair(unsigned __int128 value) : native(value) {}
+};
+__global__ void k(pair* p) { p[0] = p[1]; }""",
     "usual_nan": """#include <limits>
 __global__ void k(float* p) {
   p[0] = std::numeric_limits<float>::quiet_NaN();

@@ -43,6 +43,20 @@ GROUPS = {
         + ARITHMETIC.replace("@", "std::conditional_t<wide, __int128_t, long long>"),
         ["false", "true"],
     ),
+    "wide_by_a_typedef": (
+        "namespace n { typedef __int128 big; using small = long long; }\n"
+        "struct u { __int128 big; long long small; };\n" + ARITHMETIC,
+        ["n::big", "n::small", "long long", "decltype(u::big)", "decltype(u::small)"],
+    ),
+    "wide_by_a_template": (
+        "namespace n { typedef __int128 big; }\n"
+        "template <bool> struct pick { using type = long long; };\n"
+        "template <> struct pick<true> { using type = n::big; };\n"
+        "template <bool B> using picked = typename pick<B>::type;\n"
+        + WIDE
+        + ARITHMETIC.replace("@", "picked<wide>"),
+        ["false", "true"],
+    ),
     "wide_by_mode": (
         "typedef int t __attribute__((mode(@)));\n" + ARITHMETIC.replace("@", "t"),
         ["DI", "TI"],

@@ -21,6 +21,15 @@ std::string from_folder(const std::string& folder, const std::string& path) {
   return detail::starts_with(path, "/") ? path : folder + '/' + path;
 }
 
+// A wrapper may start a server, which would outlive the library that a compiler is given.
+bool is_no_wrapper(const std::string& host_compiler) {
+  const std::string path = util::real_path(host_compiler);
+  const std::string name = util::file_name(path);
+  return name.find("cache") == std::string::npos && name.find("distcc") == std::string::npos &&
+         name.find("icecc") == std::string::npos &&
+         !detail::starts_with(os::mapped_file(path).bytes(), "#!");
+}
+
 }  // namespace
 
 workspace::workspace(nvcc::invocation command, runner start)
@@ -85,9 +94,10 @@ os::process workspace::process_for(const nvcc::step& step) const {
   process.variables.insert(process.variables.end(), recipe_.variables.begin(),
                            recipe_.variables.end());
   process.variables.push_back("TMPDIR=" + folder());
-  // The host's compiler may be a wrapper that starts a server, which would outlive the library.
-  process.is_compiler = step.kind == nvcc::tool::cudafe || step.kind == nvcc::tool::cicc ||
-                        step.kind == nvcc::tool::ptxas;
+  process.is_compiler =
+      step.kind == nvcc::tool::host_compiler
+          ? is_no_wrapper(process.words.front())
+          : step.kind != nvcc::tool::preprocessor && step.kind != nvcc::tool::fatbinary;
   return process;
 }
 

@@ -99,6 +99,12 @@ class attribute_reader {
 
   unseen_part read() {
     for (token word, previous; !(word = next()).empty(); previous = word) {
+      has_unseen_ |= !wide_names_.empty() && wide_names_.count(word) > 0 && !is_in_system_header();
+      if (word[0] == '{') {
+        blocks_.push_back(!(is_name(previous) || begins(previous, "\"")) || previous == "else");
+      } else if (word[0] == '}' && !blocks_.empty()) {
+        blocks_.pop_back();
+      }
       if (word[0] == '#') {
         take_pragma(tokens_of(word.substr(1)));
       } else if (begins(word, "__attribute")) {
@@ -222,13 +228,23 @@ class attribute_reader {
     }
   }
 
-  // A library chooses such a type by a template's arguments, which mangled names show.
+  // The witness tells such a type by the name of a typedef or a member, and by a function's mangled
+  // name. That is how libraries choose it too. What it cannot tell is a use in a statement.
   void take_wide_integer(token name) {
-    if (!is_in_system_header()) {
-      has_unseen_ = true;
-      if (witness_.find("long long") != std::string_view::npos) {
-        doubt_if_used_ = doubt{doubt::cause::wide_integer, std::string(name)};
-      }
+    if (is_in_system_header()) {
+      return;
+    }
+    has_unseen_ = true;
+    std::size_t ahead = at_;
+    const token after = next_token(source_, ahead);
+    const token end = is_name(after) ? next_token(source_, ahead) : token();
+    const bool is_named = after == ";" || end.find_first_of(";,()") == 0;
+    if (end == ";" || end == "(") {
+      wide_names_.insert(after);
+    }
+    if ((!is_named || (!blocks_.empty() && blocks_.back())) &&
+        witness_.find("long long") != std::string_view::npos) {
+      doubt_if_used_ = doubt{doubt::cause::wide_integer, std::string(name)};
     }
   }
 
@@ -250,6 +266,10 @@ class attribute_reader {
   std::size_t at_ = 0;
   token marker_;
   std::vector<std::string_view> namespaces_;
+  // Each open brace has whether it may hold statements that a template chooses among.
+  std::vector<bool> blocks_;
+  // These members and functions have 128 bits, which `decltype` can take from them.
+  std::unordered_set<token> wide_names_;
   util::digest digest_;
   std::optional<doubt> doubt_;
   // The rest describes the declaration that is being read.

@@ -44,7 +44,8 @@ std::optional<token> stem_if_made_up(token word) {
   }
   for (const auto& [prefix, count] : {std::pair("__cuda_local_var_", 2), {"__", 3}}) {
     if (const std::optional<token> rest = after_numbers(word, prefix, count)) {
-      return rest;
+      // The variable itself may have a made-up name.
+      return rest->substr(0, rest->find("__T"));
     }
   }
   const std::size_t mark = word.rfind("__", word.size() - 3);
