@@ -52,3 +52,17 @@ def test_it_is_the_same_from_another_folder_and_can_be_left_out(project, tmp_pat
     assert str(project.source.parent) not in text
     without = build(tmp_path / "without", seeds, SMFIT_CARRY_PLAN="OFF")
     assert "CARRIER" not in "".join(without.commands().values())
+
+
+def test_the_kernels_of_lto_code_keep_their_planned_gaps(tmp_path, seeds):
+    project = Project(cmake_program("newest"), tmp_path / "source", seeds)
+    code = """add_library(ops SHARED a.cu)
+        set_property(TARGET ops PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)
+        smfit_target(ops RDC)
+        smfit_kernel(ops newer SOURCES n.cu ARCHS 9.0)"""
+    project.configure(code, SMFIT_GPUS="8.0-real 9.0-real").ok()
+    project.build()
+    library = project.binary / "libops.so"
+    assert "lto" in {image["kind"] for image in report(library)["images"]}
+    inspect("--require", "8.0 9.0", library).ok()
+    inspect("--plan", project.binary / "smfit-plan.json", library).ok()

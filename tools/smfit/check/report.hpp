@@ -25,7 +25,7 @@ struct kernel_place {
 
 // A file with what a plan and a policy say about its table.
 struct excused_file {
-  const shipped_file* file;
+  const shipped_file* file = nullptr;
   // A dependency needs only some code for each GPU.
   bool is_dependency = false;
   // The file holds code of these targets of --plan, or else of these targets of its own plan.

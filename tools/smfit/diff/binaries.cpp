@@ -329,7 +329,8 @@ class comparison {
   }
 
   void compare(const library_pair& pair, library_difference& file) {
-    std::optional<check::file_report> reports[2];
+    // A file that is not there, or defines nothing, has an empty report.
+    check::file_report reports[2] = {};
     for (const std::size_t side : {0, 1}) {
       if (const shipped_file* own = pair[side].file) {
         (side == 0 ? file.before : file.after) = own->where.path;
@@ -348,9 +349,7 @@ class comparison {
     std::set<const kernel_copy*> changed;
     const shipped_file& either = *pair[pair[0].file != nullptr ? 0 : 1].file;
     for (const capability gpu : difference_.only_gpus.value_or(either.table.gpus())) {
-      gpu_difference on_gpu{reports[0] ? reports[0]->on(gpu) : gpu_result{gpu},
-                            reports[1] ? reports[1]->on(gpu) : gpu_result{gpu},
-                            {}};
+      gpu_difference on_gpu{reports[0].on(gpu), reports[1].on(gpu), {}};
       add_fates(pair, newcomers, gpu, changed);
       add_gains(pair, gpu);
       add_changes_of_the_file(pair, on_gpu.before, on_gpu.after);

@@ -17,6 +17,8 @@ using namespace check;
 
 void excuse_by_plan(excused_file& excused, const plan_match& match) {
   const kernel_table& table = excused.file->table;
+  const auto is_lto = [](const image& code) { return code.kind == image_kind::lto; };
+  std::set<capability> without_lto_code;
   for (const module_set& set : table.sets()) {
     for (const capability gpu : table.gpus()) {
       const launch each = table.on(set, gpu);
@@ -26,6 +28,17 @@ void excuse_by_plan(excused_file& excused, const plan_match& match) {
           (each.outcome != verdict::cubin && each.outcome != verdict::unknown &&
            match.leaves_out(set, gpu));
       if (is_as_planned) {
+        excused.by_plan.emplace(&set, gpu);
+      }
+      if (is_as_planned && std::any_of(set.images.begin(), set.images.end(), is_lto)) {
+        without_lto_code.insert(gpu);
+      }
+    }
+  }
+  // A device link names the kernels of LTO modules, and does not say which module each is from.
+  for (const module_set& set : table.sets()) {
+    for (const capability gpu : without_lto_code) {
+      if (set.is_device_link) {
         excused.by_plan.emplace(&set, gpu);
       }
     }
