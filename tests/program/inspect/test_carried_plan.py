@@ -56,9 +56,9 @@ def test_it_is_the_same_from_another_folder_and_can_be_left_out(project, tmp_pat
 
 def test_the_kernels_of_lto_code_keep_their_planned_gaps(tmp_path, seeds):
     project = Project(cmake_program("newest"), tmp_path / "source", seeds)
+    project.cuda = "12.9"
     code = """add_library(ops SHARED a.cu)
-        set_property(TARGET ops PROPERTY INTERPROCEDURAL_OPTIMIZATION ON)
-        smfit_target(ops RDC)
+        smfit_target(ops LTO)
         smfit_kernel(ops newer SOURCES n.cu ARCHS 9.0)"""
     project.configure(code, SMFIT_GPUS="8.0-real 9.0-real").ok()
     project.build()
