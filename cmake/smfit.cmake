@@ -41,6 +41,6 @@ function(_smfit_load version directory)
   endif()
 endfunction()
 
-_smfit_load(0.1.0 "${CMAKE_CURRENT_LIST_DIR}")
+_smfit_load(0.2.0 "${CMAKE_CURRENT_LIST_DIR}")
 
 cmake_policy(POP)

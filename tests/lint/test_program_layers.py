@@ -18,7 +18,8 @@ ROWS = [
     "formats",
     "program",
     "store",
-    "compile check",
+    "compile",
+    "check",
     "diff size measure machine",
     "cli",
 ]

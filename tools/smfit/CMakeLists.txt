@@ -88,7 +88,8 @@ function(_smfit_add_folders)
   )
   list(TRANSFORM names REPLACE "/CMakeLists.txt$" "")
   foreach(name IN LISTS names)
-    add_subdirectory(${name})
+    # With this build folder on the path, nvcc would take a folder of its own name for itself.
+    add_subdirectory(${name} ${name}.dir)
   endforeach()
 endfunction()
 

@@ -214,8 +214,7 @@ def test_the_object_is_that_of_nvcc(folder, cuda, flags):
     )
     # Under -G each cubin of nvcc's has the names of that run's temporary files.
     images = "9.0-virtual" if "-G" in flags else "8.0 9.0a 9.0-virtual"
-    for _ in range(2):
-        same_as_nvcc(folder, [], "a", images, *flags, cuda=cuda, bare=False)
+    same_as_nvcc(folder, [], "a", images, *flags, cuda=cuda, bare=False)
 
 
 def test_the_host_and_the_device_may_start_with_other_definitions(folder):

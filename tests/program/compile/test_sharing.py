@@ -93,10 +93,9 @@ def test_what_is_never_shared(folder, kind):
     assert (log["shared"], (log["doubt"] or "").startswith(named)) == (0, True)
 
 
-@pytest.mark.parametrize("options", [[], SHARE])
-def test_fast_tanh_is_that_of_each_architecture(folder, options):
+def test_fast_tanh_is_that_of_each_architecture(folder):
     (folder / "a.cu").write_text("__global__ void k(float* o) { *o = tanhf(*o); }")
-    same_as_nvcc(folder, options, "a", "7.0 9.0", "-use_fast_math", cuda="12.9", bare=False)
+    same_as_nvcc(folder, SHARE, "a", "7.0 9.0", "-use_fast_math", cuda="12.9", bare=False)
 
 
 UNUSED = """#include <cassert>

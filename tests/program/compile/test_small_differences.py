@@ -163,7 +163,7 @@ ONE_TEXT = {
 }
 
 
-@pytest.mark.parametrize("kind", ONE_TEXT)
+@pytest.mark.parametrize("kind", in_ci(ONE_TEXT, "reflection", "atomic_scope"))
 @pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
 def test_one_text_that_the_back_end_reads_by_architecture(tmp_path, cuda, kind):
     (tmp_path / "a.cu").write_text(ONE_TEXT[kind])

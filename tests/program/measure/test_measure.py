@@ -312,3 +312,11 @@ def test_a_build_finds_the_steps_of_a_measurement_in_the_store(tmp_path):
     assert lookups(log, "cicc") + lookups(log, "ptxas") == ["hit"] * 4
     assert "a.cu" not in measure(build).err
     assert "[1/1] a.cu" in measure(build, "--thorough").err
+
+
+def test_the_advice_for_a_setup_py_is_python(tmp_path):
+    build = write_build(tmp_path, {"a": SAME})
+    (build / "smfit-plan.json").write_text("{}")
+    said = measure(build, cwd=tmp_path).out
+    assert "smfit.target(<extension>, measured=True)" in said
+    assert 'archs="8.0+PTX", sources=[\n    "a.cu",\n  ])' in said

@@ -2,7 +2,6 @@ _smfit_program_sources(
   judge.cpp
   plans.cpp
   table.cpp
-  twins.cpp
   FULL driver.cpp report.cpp requirements.cpp shipment.cpp
 )
 _smfit_add_folders()

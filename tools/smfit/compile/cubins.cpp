@@ -1,7 +1,7 @@
 #include "compile/cubins.hpp"
 
-#include "check/twins.hpp"
 #include "formats/binary/stand_ins.hpp"
+#include "formats/binary/twins.hpp"
 #include "formats/ptx/target.hpp"
 #include "util/digest.hpp"
 #include "util/files.hpp"
@@ -16,9 +16,9 @@ std::string digest_of_file(const std::string& path) {
 
 bool have_same_machine_code(const std::string& one, const std::string& other) {
   const auto code_of = [](const std::string& path) {
-    return check::machine_code_of(binary::elf_file(os::mapped_file(path).bytes()));
+    return binary::machine_code_of(binary::elf_file(os::mapped_file(path).bytes()));
   };
-  return check::are_twins(code_of(one), code_of(other));
+  return binary::are_twins(code_of(one), code_of(other));
 }
 
 // The failure of a step that smfit has changed may be smfit's own, so plain nvcc must try.

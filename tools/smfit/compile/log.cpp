@@ -6,7 +6,6 @@
 #include <map>
 
 #include "util/text.hpp"
-#include "util/words.hpp"
 
 namespace smfit::compile {
 namespace {
@@ -60,7 +59,11 @@ void append_to_log(const std::string& path, const outcome& done) {
                                     {"store", json::text_or_null(done.store_trouble)},
                                     {"steps", steps},
                                     {"lookups", lookups}});
-  const std::string line = util::replaced(fields.document(), "\n", "") + '\n';
+  std::string line;
+  for (const std::string& part : util::split_at(fields.document(), "\n")) {
+    line.append(part, part.find_first_not_of(' '));
+  }
+  line += '\n';
   if (!(std::ofstream(path, std::ios::app | std::ios::binary) << line << std::flush)) {
     throw util::error("cannot write " + path + ": " + std::strerror(errno));
   }

@@ -2,8 +2,6 @@
 
 #include <optional>
 
-#include "check/judge.hpp"
-
 namespace smfit::compile {
 namespace {
 
@@ -19,7 +17,8 @@ bool serves_alike(const std::vector<image>& own, const std::vector<image>& propo
   std::vector<capability> gpus = named_gpus(own);
   const std::vector<capability> known = known_gpus();
   gpus.insert(gpus.end(), known.begin(), known.end());
-  gpus.push_back(check::later_gpus);
+  // A GPU of a major that does not exist yet must keep its PTX too.
+  gpus.push_back({std::max_element(gpus.begin(), gpus.end())->major + 1, 0});
   for (const auto& [before, after] :
        {std::pair(own, proposed), std::pair(only_ptx(own), only_ptx(proposed))}) {
     for (const capability gpu : gpus) {

@@ -6,9 +6,9 @@
 #include <tuple>
 
 #include "check/driver.hpp"
-#include "check/twins.hpp"
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/kernel_sizes.hpp"
+#include "formats/binary/twins.hpp"
 #include "formats/packages/walker.hpp"
 #include "util/parallel.hpp"
 
@@ -68,7 +68,7 @@ class module_reader {
   void add(const binary::cuda_module& module) {
     binary::image_reader reader(tools_);
     std::map<image, image> candidates;
-    std::map<image, check::machine_code> compared;
+    std::map<image, binary::machine_code> compared;
     const std::vector<image> codes = module.codes();
     for (const image& code : codes) {
       const auto lower =
@@ -85,7 +85,7 @@ class module_reader {
       }
       const binary::elf_file cubin(reader.open(stored));
       if (compared.count(stored.code) != 0) {
-        compared[stored.code] = check::machine_code_of(cubin);
+        compared[stored.code] = binary::machine_code_of(cubin);
         opened[stored.code] = stored.stored_size();
       }
       const std::lock_guard lock(mutex_);

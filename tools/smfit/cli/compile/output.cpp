@@ -166,7 +166,7 @@ std::string description_of(const compile::outcome& done) {
     text += done.is_from_file == true ? ", by the measured file." : ".";
   }
   if (!done.doubt.empty()) {
-    text += " A pass that has " + done.doubt + " cannot be compared.";
+    text += " A pass cannot be compared, since it has " + done.doubt + '.';
   }
   if (done.built != done.asked_for) {
     text += " The images are " + to_string(done.built) + '.';

@@ -11,6 +11,7 @@
 #include "util/files.hpp"
 #include "util/options.hpp"
 #include "util/parallel.hpp"
+#include "util/paths.hpp"
 #include "util/text.hpp"
 
 namespace smfit::cli {
@@ -114,8 +115,14 @@ class measurement {
     if (measured) {
       measured->write(sources_, surveys);
     }
-    const std::string name = path ? compile_db::source_name(build_, util::real_path(*path)) : "";
-    util::print(measurement_as(form(), sources_, surveys, name));
+    const std::string folder = folder_of(build_.path);
+    declaration_style style{
+        file_exists(folder + "/smfit-plan.json") && !file_exists(folder + "/CMakeCache.txt"), ""};
+    if (path) {
+      style.measured = style.is_for_setup_py ? real_path(*path)
+                                             : compile_db::source_name(build_, real_path(*path));
+    }
+    util::print(measurement_as(form(), sources_, surveys, style));
     return exit_ok;
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "util/files.hpp"
+#include "util/paths.hpp"
 #include "util/sorted.hpp"
 #include "util/text.hpp"
 
@@ -24,6 +26,11 @@ std::string cmake_path(std::string name) {
   return text + '"';
 }
 
+// A setup.py is run from its own folder, which is most likely the present one.
+std::string python_path(const std::string& path) {
+  return util::json_string(util::path_below(util::real_path(""), path).value_or(path));
+}
+
 std::string target_word(const measure::source& file) {
   return file.target.empty() ? "<target>" : util::printable(file.target);
 }
@@ -31,7 +38,12 @@ std::string target_word(const measure::source& file) {
 }  // namespace
 
 std::string measured_declarations(const std::vector<measure::source>& sources,
-                                  const std::string& measured) {
+                                  const declaration_style& style) {
+  const std::string& measured = style.measured;
+  if (style.is_for_setup_py) {
+    return "smfit.target(<extension>, measured=" +
+           (measured.empty() ? "True" : python_path(measured)) + ")\n";
+  }
   std::vector<std::string> lines;
   lines.reserve(sources.size());
   for (const measure::source& file : sources) {
@@ -42,20 +54,25 @@ std::string measured_declarations(const std::vector<measure::source>& sources,
 }
 
 std::string kernel_declarations(const std::vector<measure::source>& sources,
-                                const std::vector<measure::survey>& surveys) {
+                                const std::vector<measure::survey>& surveys,
+                                const declaration_style& style) {
   std::map<std::pair<std::string, std::string>, std::string> kernels;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     const std::vector<std::string> archs = surveys[at].archs(sources[at]);
     if (!archs.empty() && archs.size() < sources[at].passes().size()) {
       kernels[{target_word(sources[at]), util::join(archs, " ")}] +=
-          "\n  " + cmake_path(sources[at].name);
+          "\n  " + (style.is_for_setup_py ? python_path(sources[at].path) + ','
+                                          : cmake_path(sources[at].name));
     }
   }
   std::string text;
   int count = 0;
   for (const auto& [key, files] : kernels) {
-    text += "smfit_kernel(" + key.first + " measured_" + std::to_string(++count) + " ARCHS " +
-            key.second + " SOURCES" + files + ")\n";
+    const std::string name = "measured_" + std::to_string(++count);
+    text += style.is_for_setup_py ? "smfit.kernel(<extension>, \"" + name + "\", archs=\"" +
+                                        key.second + "\", sources=[" + files + "\n])\n"
+                                  : "smfit_kernel(" + key.first + ' ' + name + " ARCHS " +
+                                        key.second + " SOURCES" + files + ")\n";
   }
   return text;
 }

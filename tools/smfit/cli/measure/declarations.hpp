@@ -1,4 +1,4 @@
-// What a measurement comes to as CMake, for the user to paste.
+// What a measurement comes to as CMake or Python, for the user to paste.
 #pragma once
 
 #include <string>
@@ -9,11 +9,17 @@
 
 namespace smfit::cli {
 
-// These return lines of CMake. `measured` is the path of the file, as source_name() gives it, or
-// empty.
+struct declaration_style {
+  // The declarations are CMake unless the build is that of a setup.py.
+  bool is_for_setup_py = false;
+  // The measured file to name, if any. CMake's name is as source_name() gives it.
+  std::string measured;
+};
+
 std::string measured_declarations(const std::vector<measure::source>& sources,
-                                  const std::string& measured);
+                                  const declaration_style& style);
 std::string kernel_declarations(const std::vector<measure::source>& sources,
-                                const std::vector<measure::survey>& surveys);
+                                const std::vector<measure::survey>& surveys,
+                                const declaration_style& style);
 
 }  // namespace smfit::cli

@@ -109,7 +109,7 @@ std::string fall(std::size_t before, std::size_t after, const char* noun) {
 
 std::string measurement_as(format form, const std::vector<measure::source>& sources,
                            const std::vector<measure::survey>& surveys,
-                           const std::string& measured) {
+                           const declaration_style& style) {
   measure::savings saved;
   for (std::size_t at = 0; at < sources.size(); ++at) {
     saved.add(sources[at], surveys[at]);
@@ -132,15 +132,16 @@ std::string measurement_as(format form, const std::vector<measure::source>& sour
     return "The CUDA sources would take about " + json::decimal(saved.ratio_of(time), 2).number() +
            " of their CPU time";
   };
-  const std::string kernels = kernel_declarations(sources, surveys);
+  const std::string kernels = kernel_declarations(sources, surveys, style);
   const bool has_repeats =
       saved.after.passes != saved.before.passes || saved.after.images != saved.before.images;
   if (has_repeats) {
     out.add_paragraph(fall(saved.before.passes, saved.after.passes, "passes") + " and " +
                       fall(saved.before.images, saved.after.images, "images") + " can go. " +
                       share_of_time(saved.after.time) + '.');
-    out.add_paragraph("To build so, add this to the top CMakeLists.txt:");
-    out.add_code(measured_declarations(sources, measured));
+    out.add_paragraph(style.is_for_setup_py ? "To build so, add this to the setup.py:"
+                                            : "To build so, add this to the top CMakeLists.txt:");
+    out.add_code(measured_declarations(sources, style));
   }
   if (!kernels.empty()) {
     out.add_paragraph(std::string(has_repeats ? "Or declare" : "Declare") +

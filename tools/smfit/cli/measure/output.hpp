@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/measure/declarations.hpp"
 #include "measure/problems.hpp"
 #include "measure/sources.hpp"
 #include "measure/survey.hpp"
@@ -12,10 +13,9 @@ namespace smfit::cli {
 
 enum class format : unsigned char { text, markdown, json };
 
-// `measured` is the file for the declarations to name, as source_name() gives it, or empty.
 std::string measurement_as(format form, const std::vector<measure::source>& sources,
                            const std::vector<measure::survey>& surveys,
-                           const std::string& measured);
+                           const declaration_style& style);
 
 std::string check_as(format form, const std::vector<measure::source>& sources,
                      const std::vector<measure::source_check>& checks,

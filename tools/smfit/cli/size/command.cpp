@@ -1,6 +1,7 @@
 #include "cli/command.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "cli/size/output.hpp"
 #include "smfit/detail/list_words.hpp"
@@ -22,49 +23,18 @@ the cubins that are twins of a lower one, and the settings that would save bytes
 Exit status: 0 fine, 1 above --max, 2 wrong usage or unreadable input.
 )";
 
-// Takes up to 15 digits off the text. `scale` is multiplied by ten for each.
-std::uint64_t take_digits(std::string_view& text, double& scale) {
-  constexpr double most = 1e15;
-  std::uint64_t number = 0;
-  while (!text.empty() && text.front() >= '0' && text.front() <= '9' && scale < most) {
-    scale *= 10;
-    number = (number * 10) + static_cast<std::uint64_t>(text.front() - '0');
-    text.remove_prefix(1);
-  }
-  return number;
-}
-
-// The units are powers of 1,024 however they are spelled, as for JOB_MEMORY.
 double read_size(const std::string& typed) {
-  std::string plain = detail::lower_case(typed);
-  const auto is_blank = [](char letter) { return detail::is_one_of(letter, " \t\r\n\"'"); };
-  plain.erase(std::remove_if(plain.begin(), plain.end(), is_blank), plain.end());
-  std::string_view rest = plain;
-  double whole_scale = 1;
-  double scale = 1;
-  auto size = static_cast<double>(take_digits(rest, whole_scale));
-  if (detail::remove_prefix(rest, ".")) {
-    const auto fraction = static_cast<double>(take_digits(rest, scale));
-    size += fraction / scale;
+  const std::uint64_t size = bytes_in(typed, "--max");
+  if (size == 0) {
+    throw usage_error("--max: " + in_quotes(typed) + " is not a size that a file can keep to.");
   }
-  if (const std::size_t power = std::string_view("kmgt").find(rest.empty() ? ' ' : rest.front());
-      power != std::string_view::npos) {
-    size *= static_cast<double>(std::uint64_t{1024} << (10 * power));
-    rest.remove_prefix(1);
-    detail::remove_prefix(rest, "i");
-  }
-  if (size < 1 || (!rest.empty() && rest != "b")) {
-    throw usage_error("--max: " + in_quotes(typed) +
-                      " is not a size. Write one such as 100M, 1.5GiB or 4096.");
-  }
-  return size;
+  return static_cast<double>(size);
 }
 
 std::size_t read_count(const std::string& typed) {
-  std::string_view rest = typed;
-  double scale = 1;
-  const std::uint64_t count = take_digits(rest, scale);
-  if (typed.empty() || !rest.empty()) {
+  std::size_t count = 0;
+  const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
+  if (failure != std::errc() || *end != 0) {
     throw usage_error("--top takes a whole number, not " + in_quotes(typed) + '.');
   }
   return count;

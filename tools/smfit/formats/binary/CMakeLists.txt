@@ -12,6 +12,7 @@ _smfit_program_sources(
   names.cpp
   stand_ins.cpp
   static_archive.cpp
+  twins.cpp
   unpacker.cpp
   HOT embedded.cpp
   FULL kernel_sizes.cpp

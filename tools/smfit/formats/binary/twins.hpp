@@ -7,7 +7,7 @@
 
 #include "formats/binary/elf.hpp"
 
-namespace smfit::check {
+namespace smfit::binary {
 
 // What a GPU loads of a cubin, as digests. The notes and attributes that name the architecture or
 // its workarounds are left out.
@@ -19,11 +19,11 @@ struct machine_code {
   std::uint64_t data = 0;
 };
 
-// Throws binary::unreadable.
-machine_code machine_code_of(const binary::elf_file& cubin);
+// Throws unreadable.
+machine_code machine_code_of(const elf_file& cubin);
 
 inline bool are_twins(const machine_code& one, const machine_code& other) {
   return one.data == other.data && one.functions == other.functions;
 }
 
-}  // namespace smfit::check
+}  // namespace smfit::binary

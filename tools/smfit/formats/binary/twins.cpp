@@ -1,4 +1,4 @@
-#include "check/twins.hpp"
+#include "formats/binary/twins.hpp"
 
 #include <functional>
 #include <string_view>
@@ -6,7 +6,7 @@
 
 #include "formats/binary/bytes.hpp"
 
-namespace smfit::check {
+namespace smfit::binary {
 namespace {
 
 std::uint64_t hash_after(std::uint64_t before, std::uint64_t value) {
@@ -19,20 +19,20 @@ std::uint64_t hash_after(std::uint64_t before, std::string_view bytes) {
 }
 
 // .nv.merc.* repeats the program in a form from which the driver can make other machine code.
-bool is_loaded_section(const binary::elf_section& section) {
-  return (section.sh_flags & SHF_ALLOC) != 0 && !binary::starts_with(section.name(), ".nv.merc.");
+bool is_loaded_section(const elf_section& section) {
+  return (section.sh_flags & SHF_ALLOC) != 0 && !starts_with(section.name(), ".nv.merc.");
 }
 
 // A relocatable cubin gives these a type of its own, though they take no room in the file.
-bool has_only_a_size(const binary::elf_section& section) {
-  return binary::starts_with(section.name(), ".nv.shared") ||
-         binary::starts_with(section.name(), ".nv.local") || section.is_named(".nv.global");
+bool has_only_a_size(const elf_section& section) {
+  return starts_with(section.name(), ".nv.shared") || starts_with(section.name(), ".nv.local") ||
+         section.is_named(".nv.global");
 }
 
 // Gives the function of .text.<name> and the like. A section of the whole module has none.
 std::string_view function_of_section(std::string_view name) {
   for (const std::string_view kind : {".text", ".nv.constant", ".nv.shared", ".nv.local"}) {
-    if (binary::starts_with(name, kind) && !binary::starts_with(name, ".nv.shared.reserved.")) {
+    if (starts_with(name, kind) && !starts_with(name, ".nv.shared.reserved.")) {
       const std::size_t dot = name.find('.', kind.size());
       return dot == std::string_view::npos ? "" : name.substr(dot + 1);
     }
@@ -41,16 +41,16 @@ std::string_view function_of_section(std::string_view name) {
 }
 
 // Symbols go by their names, since their order means nothing.
-std::uint64_t hash_of_relocations(const binary::elf_file& cubin, const binary::elf_section& section,
-                                  const std::vector<binary::elf_symbol>& symbols) {
+std::uint64_t hash_of_relocations(const elf_file& cubin, const elf_section& section,
+                                  const std::vector<elf_symbol>& symbols) {
   const std::string_view bytes = cubin.contents(section);
   const bool has_addend = section.sh_type == SHT_RELA;
   const std::size_t step = has_addend ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel);
   std::uint64_t sum = 0;
   for (std::size_t at = 0; at + step <= bytes.size(); at += step) {
-    const auto entry = binary::load<Elf64_Rel>(bytes, at, "a relocation");
+    const auto entry = load<Elf64_Rel>(bytes, at, "a relocation");
     if (ELF64_R_SYM(entry.r_info) >= symbols.size()) {
-      binary::fail_as_damaged("a relocation of a cubin has no symbol");
+      fail_as_damaged("a relocation of a cubin has no symbol");
     }
     std::uint64_t hash = hash_after(entry.r_offset, symbols[ELF64_R_SYM(entry.r_info)].name());
     hash = hash_after(hash, ELF64_R_TYPE(entry.r_info));
@@ -60,9 +60,8 @@ std::uint64_t hash_of_relocations(const binary::elf_file& cubin, const binary::e
 }
 
 // Adds the attributes in .nv.info that say what a launch takes or allows.
-void add_resources(machine_code& code, const binary::elf_file& cubin,
-                   const binary::elf_section& section,
-                   const std::vector<binary::elf_symbol>& symbols) {
+void add_resources(machine_code& code, const elf_file& cubin, const elf_section& section,
+                   const std::vector<elf_symbol>& symbols) {
   constexpr char format_sized = 4;
   // These give the frame, stack and registers, each after the index of a function's symbol.
   constexpr std::string_view of_symbol = "\x11\x12\x2F";
@@ -75,17 +74,17 @@ void add_resources(machine_code& code, const binary::elf_file& cubin,
       continue;
     }
     const char kind = list[at + 1];
-    const std::string_view value = binary::slice(
-        list, at + 4, binary::load<std::uint16_t>(list, at + 2, "an attribute"), "an attribute");
+    const std::string_view value =
+        slice(list, at + 4, load<std::uint16_t>(list, at + 2, "an attribute"), "an attribute");
     at += value.size();
     const auto seed = static_cast<std::uint64_t>(static_cast<unsigned char>(kind));
     if (of_symbol.find(kind) != std::string_view::npos) {
-      const auto index = binary::load<std::uint32_t>(value, 0, "an attribute");
+      const auto index = load<std::uint32_t>(value, 0, "an attribute");
       if (index < symbols.size()) {
         code.data += hash_after(hash_after(seed, symbols[index].name()), value.substr(4));
       }
     } else if (of_section.find(kind) != std::string_view::npos &&
-               binary::starts_with(section.name(), prefix)) {
+               starts_with(section.name(), prefix)) {
       code.functions[std::string(section.name().substr(prefix.size()))] += hash_after(seed, value);
     }
   }
@@ -93,22 +92,22 @@ void add_resources(machine_code& code, const binary::elf_file& cubin,
 
 }  // namespace
 
-machine_code machine_code_of(const binary::elf_file& cubin) {
-  const std::vector<binary::elf_symbol> symbols = cubin.symbols();
+machine_code machine_code_of(const elf_file& cubin) {
+  const std::vector<elf_symbol> symbols = cubin.symbols();
   machine_code code;
   // The digests are sums, so that the order of the sections does not count.
-  const auto add = [&code](const binary::elf_section& section, std::uint64_t hash) {
+  const auto add = [&code](const elf_section& section, std::uint64_t hash) {
     const std::string_view function = function_of_section(section.name());
     (function.empty() ? code.data : code.functions[std::string(function)]) +=
         hash_after(hash, section.name());
   };
-  for (const binary::elf_section& section : cubin.sections()) {
+  for (const elf_section& section : cubin.sections()) {
     if (section.sh_type == SHT_REL || section.sh_type == SHT_RELA) {
-      const binary::elf_section& patched = cubin.section(section.sh_info);
+      const elf_section& patched = cubin.section(section.sh_info);
       if (is_loaded_section(patched) && section.sh_size > 0) {
         add(patched, hash_of_relocations(cubin, section, symbols));
       }
-    } else if (binary::starts_with(section.name(), ".nv.info")) {
+    } else if (starts_with(section.name(), ".nv.info")) {
       add_resources(code, cubin, section, symbols);
     } else if (is_loaded_section(section)) {
       const std::string_view bytes = has_only_a_size(section) ? "" : cubin.contents(section);
@@ -118,4 +117,4 @@ machine_code machine_code_of(const binary::elf_file& cubin) {
   return code;
 }
 
-}  // namespace smfit::check
+}  // namespace smfit::binary
