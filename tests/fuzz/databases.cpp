@@ -3,11 +3,11 @@
 
 #include "cli/diff/output.hpp"
 #include "util/error.hpp"
-#include "util/words.hpp"
+#include "util/text.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace smfit::compile_db;
-  std::vector<std::string> parts = split_at({data, size}, {"\0", 1});
+  std::vector<std::string> parts = smfit::util::split_at({data, size}, {"\0", 1});
   parts.resize(3);
   surroundings outside;
   outside.read_file = [&](const std::string&) { return parts[2]; };

@@ -75,3 +75,18 @@ def test_an_example_has_the_same_images_under_old_policies(cmake, tmp_path, name
         images[version] = {path.relative_to(home): fatbin.images(path) for path in objects}
     assert any(images["3.20"].values())
     assert images["3.16"] == images["3.20"]
+
+
+def test_lto_for_one_of_two_configurations(project):
+    project.generator, project.cuda = "Ninja Multi-Config", "13.2"
+    code = """
+        add_library(ops SHARED a.cu)
+        set_target_properties(ops PROPERTIES CUDA_SEPARABLE_COMPILATION ON)
+        set_property(TARGET ops PROPERTY INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+        smfit_target(ops)"""
+    start = OLD + "cmake_policy(SET CMP0069 NEW)\n"
+    project.lists(code, start=start)
+    project.configure(SMFIT_GPUS="9.0", CMAKE_CONFIGURATION_TYPES="Debug;Release").ok()
+    for configuration in ("Debug", "Release"):
+        project.build("--config", configuration)
+        assert linked.on(90, project.binary / configuration / "libops.so") == "a"

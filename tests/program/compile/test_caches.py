@@ -48,7 +48,12 @@ def test_ccache_keeps_each_way_apart(folder, env):
 
 @pytest.mark.parametrize(
     "flags",
-    [[], ["-MD"], ["-MMD"], ["--generate-dependencies-with-compile", "--dependency-output", "a.d"]],
+    [
+        [],
+        pytest.param(["-MD"], marks=pytest.mark.matrix),
+        ["-MMD"],
+        ["--generate-dependencies-with-compile", "--dependency-output", "a.d"],
+    ],
 )
 def test_ccache_sees_the_files_of_every_pass(folder, env, flags):
     write(folder, HEADERS)

@@ -204,7 +204,9 @@ def test_an_interruption_leaves_nothing(folder, number, step):
 
 @pytest.mark.parametrize(
     "flags",
-    [[], ["-rdc=true", "-t2"], ["-G"], ["-O2", "-g", "-lineinfo"], ["-Xcompiler=-fbuiltin"]],
+    in_ci(
+        ["", "-rdc=true -t2", "-G", "-O2 -g -lineinfo", "-Xcompiler=-fbuiltin"], "", "-rdc=true -t2"
+    ),
 )
 @pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
 def test_the_object_is_that_of_nvcc(folder, cuda, flags):
@@ -214,7 +216,7 @@ def test_the_object_is_that_of_nvcc(folder, cuda, flags):
     )
     # Under -G each cubin of nvcc's has the names of that run's temporary files.
     images = "9.0-virtual" if "-G" in flags else "8.0 9.0a 9.0-virtual"
-    same_as_nvcc(folder, [], "a", images, *flags, cuda=cuda, bare=False)
+    same_as_nvcc(folder, [], "a", images, *flags.split(), cuda=cuda, bare=False)
 
 
 def test_the_host_and_the_device_may_start_with_other_definitions(folder):

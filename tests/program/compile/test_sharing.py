@@ -85,7 +85,7 @@ NOT_SHARED = {
 }
 
 
-@pytest.mark.parametrize("kind", NOT_SHARED)
+@pytest.mark.parametrize("kind", in_ci(NOT_SHARED, "packed", "weak"))
 def test_what_is_never_shared(folder, kind):
     text, named = NOT_SHARED[kind]
     (folder / "a.cu").write_text(text)

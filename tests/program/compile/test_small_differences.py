@@ -124,7 +124,7 @@ def edited(tmp_path_factory):
     return tmp_path_factory.mktemp("edited")
 
 
-@pytest.mark.parametrize("kind", [None, *KINDS])
+@pytest.mark.parametrize("kind", in_ci([None, *KINDS], None, *HARMLESS, *KINDS[::3]))
 @pytest.mark.parametrize("cuda", in_ci(PROVED, "13.0"))
 def test_one_small_edit(edited, cuda, kind):
     for varied in (None, kind):

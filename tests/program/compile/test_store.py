@@ -112,7 +112,9 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize("kind", PLACES)
+@pytest.mark.parametrize(
+    "kind", in_ci(PLACES, "line", "host_line", "lineinfo", "warning_of_the_optimizer")
+)
 def test_lines_and_columns_count_where_they_show(folder, kind):
     text, flags = PLACES[kind]
     for start in ("", "\n\n", "\n\n   "):

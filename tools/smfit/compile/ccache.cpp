@@ -54,7 +54,7 @@ nvcc::invocation with_linked_cache_named(nvcc::invocation command) {
 std::optional<os::process> through_ccache(const nvcc::invocation& command,
                                           const nvcc::word_list& options,
                                           const std::string& options_that_count,
-                                          const std::string& spare_dependency_file) {
+                                          const std::string& temporary_folder) {
   nvcc::word_list words = with_short_dependency_options(command.command);
   const nvcc::word_list arguments = nvcc::arguments_of(command);
   const bool has_dependency_option = nvcc::has_flag(
@@ -69,7 +69,7 @@ std::optional<os::process> through_ccache(const nvcc::invocation& command,
     return std::nullopt;
   }
   if (!has_dependency_option) {
-    words.insert(words.end(), {"-MD", "-MF", spare_dependency_file});
+    words.insert(words.end(), {"-MD", "-MF", temporary_folder + "/unwanted.d"});
   }
 
   // ccache's key has neither its prefix nor these variables, nor the options files that they name.
@@ -82,12 +82,13 @@ std::optional<os::process> through_ccache(const nvcc::invocation& command,
   words.insert(words.begin(), command.cache);
 
   os::process process{words, "", command.variables, true};
-  process.variables.insert(process.variables.end(),
-                           {"CCACHE_DEPEND=1", "CCACHE_DIRECT=1", "CCACHE_CPP2=1",
-                            "CCACHE_NODEPEND", "CCACHE_NODIRECT", "CCACHE_NOCPP2",
-                            "CCACHE_PREFIX=" + util::join(util::split_at(prefix.output, "\n"), "") +
-                                ' ' + os::own_path(),
-                            options_variable + ('=' + util::json(options).document())});
+  process.variables.insert(
+      process.variables.end(),
+      {"CCACHE_DEPEND=1", "CCACHE_DIRECT=1", "CCACHE_CPP2=1", "CCACHE_NODEPEND", "CCACHE_NODIRECT",
+       "CCACHE_NOCPP2", "TMPDIR=" + temporary_folder,
+       "CCACHE_PREFIX=" + util::join(util::split_at(prefix.output, "\n"), "") + ' ' +
+           os::own_path(),
+       options_variable + ('=' + util::json(options).document())});
   return process;
 }
 

@@ -17,12 +17,13 @@ inline constexpr const char* options_variable = "SMFIT_INTERNAL_COMPILE_OPTIONS"
 nvcc::invocation with_linked_cache_named(nvcc::invocation command);
 
 // Returns the process in which ccache looks the compile up, and runs this program on a miss.
-// Returns nothing where ccache could not see all that the compile reads. `spare_dependency_file` is
-// used if the compile asks for none. `options_that_count` are those that change the object.
+// Returns nothing where ccache could not see all that the compile reads. `options_that_count` are
+// those that change the object. The caller removes `temporary_folder`, even if the process is
+// killed.
 std::optional<os::process> through_ccache(const nvcc::invocation& command,
                                           const nvcc::word_list& options,
                                           const std::string& options_that_count,
-                                          const std::string& spare_dependency_file);
+                                          const std::string& temporary_folder);
 
 // Takes out the word that through_ccache() has added for ccache's key.
 nvcc::word_list without_ccache_key(const nvcc::word_list& command);

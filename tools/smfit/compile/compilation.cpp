@@ -88,7 +88,8 @@ std::string compilation::inputs(std::vector<std::string> folders) const {
   const auto add_text = [&](const std::string& path) {
     std::string text(os::mapped_file(path).bytes());
     for (const std::string& folder : folders) {
-      text = util::replaced(text, folder == "/" ? "" : '"' + folder + '/', "\"");
+      const std::string start = '"' + folder + '/';
+      text = util::replaced(text, folder == "/" ? "" : start, "\"");
     }
     const program::text_digests digests = program::digests_of(text);
     all.add(digests.code);

@@ -55,7 +55,7 @@ std::optional<entry> decoded(const std::string& key, std::string_view bytes) {
 
 std::string folder_of_user() {
   const std::string home = os::variable("HOME");
-  const std::string chosen = os::variable("SMFIT_CACHE_DIR");
+  std::string chosen = os::variable("SMFIT_CACHE_DIR");
   if (chosen.rfind("~/", 0) == 0 && !home.empty()) {
     return home + chosen.substr(1);
   }

@@ -87,8 +87,7 @@ std::optional<int> run_through_ccache(const nvcc::invocation& command, const wor
                             chosen.drops_repeats ? 'd' : '-'};
   const os::interruption_guard guard;
   const os::temporary_folder folder;
-  const auto process =
-      compile::through_ccache(command, own_options, choices, folder.path() + "/unwanted.d");
+  const auto process = compile::through_ccache(command, own_options, choices, folder.path());
   if (!process) {
     return std::nullopt;
   }

@@ -69,10 +69,14 @@ std::string kernel_declarations(const std::vector<measure::source>& sources,
   int count = 0;
   for (const auto& [key, files] : kernels) {
     const std::string name = "measured_" + std::to_string(++count);
-    text += style.is_for_setup_py ? "smfit.kernel(<extension>, \"" + name + "\", archs=\"" +
-                                        key.second + "\", sources=[" + files + "\n])\n"
-                                  : "smfit_kernel(" + key.first + ' ' + name + " ARCHS " +
-                                        key.second + " SOURCES" + files + ")\n";
+    const auto& [target, archs] = key;
+    text += style.is_for_setup_py
+                ? util::join({"smfit.kernel(<extension>, \"", name, "\", archs=\"", archs,
+                              "\", sources=[", files, "\n])\n"},
+                             "")
+                : util::join({"smfit_kernel(", target, " ", name, " ARCHS ", archs, " SOURCES",
+                              files, ")\n"},
+                             "");
   }
   return text;
 }
