@@ -13,6 +13,7 @@ from support.measuring import (
     same_as_nvcc,
     write,
 )
+from support.tools import in_ci
 
 pytestmark = pytest.mark.build
 

@@ -299,7 +299,7 @@ def test_recheck_compiles_again_and_fails_on_a_difference(folder, store):
 
 def test_the_summary(folder, store):
     (folder / "b.cu").write_text(BARE_START + SAME)
-    for name, flags in (("a", []), ("a", ["-O2"]), ("b", ["--keep"])):
+    for name, flags in (("a", []), ("a", ["-Xcompiler=-fPIC"]), ("b", ["--keep"])):
         options = ["--share", "--drop-repeats", "--log=log"]
         compile_with(folder, options, name, "8.6 8.9", *flags, env=store).ok()
     with (folder / "log").open("a") as log:
