@@ -58,6 +58,8 @@ def make_source_archive(repository: Path, version: str, folder: Path) -> Path:
 
 def make(repository: Path, version: str, folder: Path) -> list[Path]:
     """Each file is made from the one before it: the source archive, the sdist, and the wheel."""
+    for earlier in folder.glob("smfit-*-source.tar.gz"):
+        earlier.unlink()
     # pip and PyPI would take the source archive for a second sdist, so it stays out of this folder.
     packages = folder / "python"
     shutil.rmtree(packages, ignore_errors=True)
