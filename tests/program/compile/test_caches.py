@@ -144,6 +144,8 @@ def test_sccache_before_smfit_is_refused(folder):
 @pytest.mark.full
 def test_a_cluster_gets_the_misses(folder):
     with sccache.cluster(folder / "cluster") as cache:
-        same_as_nvcc(folder, [cache.program], "a", IMAGES, env=cache.env | NO_STORE)
+        codes, log = compiled(folder, [cache.program], "a", IMAGES, env=cache.env | NO_STORE)
         stats = cache.take_stats()
+    # A cluster compiles host code from its preprocessed text, which moves a nop here and there.
+    assert (codes, log["plain"]) == (compiled(folder, None, "a", IMAGES)[0], None)
     assert (sum(stats["dist_compiles"].values()) >= 6, stats["dist_errors"]) == (True, 0)
