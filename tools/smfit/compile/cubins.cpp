@@ -14,6 +14,16 @@ std::string digest_of_file(const std::string& path) {
   return util::digest_of(os::mapped_file(path).bytes());
 }
 
+// ptxas reads its PTX, and the dates of the sources whose lines that records.
+std::string input_of_ptxas(const nvcc::step& step, const workspace& space) {
+  const os::mapped_file ptx(step.input);
+  std::set<std::string> sources;
+  for (const auto& entry : program::files_named_in(ptx.bytes())) {
+    sources.insert(entry.second);
+  }
+  return util::digest_of(ptx.bytes()) + (sources.empty() ? "" : dates_of(sources, space));
+}
+
 bool have_same_machine_code(const std::string& one, const std::string& other) {
   const auto code_of = [](const std::string& path) {
     return binary::machine_code_of(binary::elf_file(os::mapped_file(path).bytes()));
@@ -40,10 +50,9 @@ graph::node cubins::add_to(graph& steps, const findings* known) {
   if (chosen_.drops_repeats) {
     kept_ =
         reason_to_keep(recipe.is_relocatable, os::mapped_file(recipe.host_front_end.input).bytes());
-    drops_ = kept_ == keeps_images::no;
   }
   // A measured file has the twins of passes that were not shared across 10.0.
-  if (drops_ && known != nullptr && known->is_quiet && !chosen_.across_10) {
+  if (drops() && known != nullptr && known->is_quiet && !chosen_.across_10) {
     knows_twins_ = true;
     twins_ = known->twins;
   }
@@ -71,13 +80,7 @@ bool cubins::is_known_twin(const nvcc::assembly& step) const {
 // ptxas names its files in its messages, and under -G in the cubin. sccache has no use for a step
 // that writes nothing.
 void cubins::make(const nvcc::step& step) {
-  std::set<std::string> sources;
-  const os::mapped_file input(step.input);
-  for (const auto& entry : program::files_named_in(input.bytes())) {
-    sources.insert(entry.second);
-  }
-  const std::string ptx = (stored_.is_on() ? util::digest_of(input.bytes()) : "") +
-                          (sources.empty() ? "" : dates_of(sources, space_));
+  const std::string ptx = stored_.is_on() ? input_of_ptxas(step, space_) : "";
   stored_.make(step, step.output.empty() ? space_.process_for(step) : space_.through_sccache(step),
                {ptx, ptx + util::file_name(step.input) + ' ' + util::file_name(step.output)},
                [this](const step_result& result) {
@@ -104,7 +107,7 @@ std::string cubins::cubin_of(std::size_t place, architecture target) {
     }
     return step.output;
   }
-  const std::string ptx = util::read_file(step.input);
+  const std::string own_ptx = step.input;
   step.set_input(step.output + ".family.ptx");
   step.set_output(step.output + ".family.cubin");
   step.set_value("-arch", "sm_" + nvcc::name_of(target));
@@ -114,7 +117,8 @@ std::string cubins::cubin_of(std::size_t place, architecture target) {
   if (!util::file_exists(step.input)) {
     architecture source = packed.code.source;
     source.suffix = std::min(source.suffix, arch_suffix::f);
-    util::write_file(step.input, ptx::with_target(ptx, "sm_" + nvcc::name_of(source)));
+    util::write_file(step.input,
+                     ptx::with_target(util::read_file(own_ptx), "sm_" + nvcc::name_of(source)));
     try {
       make(step);
     } catch (const step_failed& failure) {
@@ -150,7 +154,7 @@ bool cubins::are_twins(std::size_t lower, architecture target, std::size_t highe
 
 void cubins::choose_images() {
   stand_ins_ = space_.recipe().codes();
-  if (drops_) {
+  if (drops()) {
     stand_ins_ = stand_ins_for(stand_ins_, chosen_,
                                [this](std::size_t lower, architecture target, std::size_t higher) {
                                  return are_twins(lower, target, higher);

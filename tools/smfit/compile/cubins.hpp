@@ -30,6 +30,7 @@ class cubins {
   const nvcc::packed_image& image_at(std::size_t place) const {
     return space_.recipe().images[place];
   }
+  bool drops() const { return chosen_.drops_repeats && kept_ == keeps_images::no; }
   bool is_known_twin(const nvcc::assembly& step) const;
   void assemble(const nvcc::assembly& step);
   void make(const nvcc::step& step);
@@ -42,7 +43,6 @@ class cubins {
   const passes& passes_;
   choices chosen_;
   keeps_images kept_ = keeps_images::no;
-  bool drops_ = false;
   bool knows_twins_ = false;
   std::vector<std::pair<architecture, architecture>> twins_;
   std::vector<image> stand_ins_;

@@ -38,7 +38,7 @@ bool is_known_pragma(token name) {
   return names.has(name);
 }
 
-bool is_wide_integer(token word) { return begins(word, "__int128") || word == "__uint128_t"; }
+bool is_wide_integer(token word) { return starts_with(word, "__int128") || word == "__uint128_t"; }
 
 token without_underscores(token word) {
   word.remove_prefix(std::min(word.find_first_not_of('_'), word.size()));
@@ -67,8 +67,8 @@ std::size_t commas_between(const std::vector<token>& arguments) {
     } else if (text[at] == '?' && commas.size() > 1) {
       return text.size();
     } else if (text[at] == '>' && commas.size() > 1 &&
-               (rest.empty() || rest.find_first_of(",{") == 0 || begins(rest, "::") ||
-                begins(rest, "()"))) {
+               (rest.empty() || rest.find_first_of(",{") == 0 || starts_with(rest, "::") ||
+                starts_with(rest, "()"))) {
       commas.pop_back();
     }
   }
@@ -101,13 +101,14 @@ class attribute_reader {
     for (token word, previous; !(word = next()).empty(); previous = word) {
       has_unseen_ |= !wide_names_.empty() && wide_names_.count(word) > 0 && !is_in_system_header();
       if (word[0] == '{') {
-        blocks_.push_back(!(is_name(previous) || begins(previous, "\"")) || previous == "else");
+        blocks_.push_back(!(is_name(previous) || starts_with(previous, "\"")) ||
+                          previous == "else");
       } else if (word[0] == '}' && !blocks_.empty()) {
         blocks_.pop_back();
       }
       if (word[0] == '#') {
         take_pragma(tokens_of(word.substr(1)));
-      } else if (begins(word, "__attribute")) {
+      } else if (starts_with(word, "__attribute")) {
         take_attributes(0);
       } else if (is_wide_integer(word)) {
         take_wide_integer(word);
@@ -137,7 +138,7 @@ class attribute_reader {
   void take_outer(token word, token previous) {
     if (word == "namespace") {
       opens_namespace_ = true;
-    } else if (word == "{" && (opens_namespace_ || begins(previous, "\""))) {
+    } else if (word == "{" && (opens_namespace_ || starts_with(previous, "\""))) {
       namespaces_.push_back(end_declaration());
     } else if (word == "}" || word == ";") {
       end_declaration();
@@ -178,7 +179,8 @@ class attribute_reader {
       depth += nesting(tokens[at]);
       const token word = tokens[at];
       if (depth == 0 && (word == "struct" || word == "class" || word == "union") &&
-          !begins(tokens[at - (at > 0 ? 1 : 0)], "<") && tokens[at - (at > 0 ? 1 : 0)] != ",") {
+          !starts_with(tokens[at - (at > 0 ? 1 : 0)], "<") &&
+          tokens[at - (at > 0 ? 1 : 0)] != ",") {
         return true;
       }
       if (depth == 0 && is_name(word) && tokens[at + 1].find_first_of("(<") == 0 &&

@@ -60,7 +60,7 @@ std::map<source_place, statement> statements_with_a_nan(
     const std::vector<token> tokens = tokens_of(next.text);
     auto& [nans, questions] = all[{next.number, next.file}].counts[code];
     nans += static_cast<std::size_t>(std::count_if(
-        tokens.begin(), tokens.end(), [](token word) { return begins(word, nan_function); }));
+        tokens.begin(), tokens.end(), [](token word) { return starts_with(word, nan_function); }));
     questions += question_marks_in(tokens);
   });
   return all;
@@ -70,7 +70,7 @@ std::map<source_place, statement> statements_with_a_nan(
 
 unseen_part unseen_constants(std::string_view source, std::string_view witness,
                              const std::vector<declaration>& declarations) {
-  const auto is_nan = [](token word) { return begins(word, nan_function); };
+  const auto is_nan = [](token word) { return starts_with(word, nan_function); };
   if (std::none_of(declarations.begin(), declarations.end(), [&](const declaration& code) {
         return std::any_of(code.tokens.begin(), code.tokens.end(), is_nan);
       })) {

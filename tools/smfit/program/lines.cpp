@@ -51,7 +51,7 @@ bool asks_for_its_place(std::string_view text) {
     at += prefix.size();
     const std::string_view name = text.substr(static_cast<std::size_t>(at - text.begin()));
     for (const std::string_view place : {"LINE", "COLUMN", "FILE", "source_location"}) {
-      if (begins(name, place)) {
+      if (starts_with(name, place)) {
         return true;
       }
     }
@@ -93,7 +93,7 @@ text_digests digests_of(std::string_view text, std::string_view hidden_folder) {
     code.append(next.text.substr(start, size)).append(next.text[start] == '#' ? "\n" : " ");
     if (next.file.data() != last_file.data() && next.file != last_file) {
       files.add(std::to_string(numbers.size()));
-      files.add(next.file.substr(begins(next.file, hidden_folder) ? hidden_folder.size() : 0));
+      files.add(next.file.substr(starts_with(next.file, hidden_folder) ? hidden_folder.size() : 0));
     }
     last_file = next.file;
     numbers.insert(numbers.end(),

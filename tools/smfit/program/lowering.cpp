@@ -26,9 +26,10 @@ bool is_special_float(token word) {
 bool is_left_to_cicc(const witness& code, token name, token next) {
   if (const declaration* prototype = code.outside_function(name)) {
     // The device runtime is a library, and any other mangled name is a function of another file.
-    return !(begins(name, "_Z") || begins(name, "__cuda")) || prototype->has("__device_builtin__");
+    return !(starts_with(name, "_Z") || starts_with(name, "__cuda")) ||
+           prototype->has("__device_builtin__");
   }
-  return next == "(" && begins(name, "__") && !syntax().has(name) && !code.is_made_up(name);
+  return next == "(" && starts_with(name, "__") && !syntax().has(name) && !code.is_made_up(name);
 }
 
 }  // namespace

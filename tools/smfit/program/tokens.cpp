@@ -84,7 +84,7 @@ bool is_name(token word) { return !word.empty() && is_in_word(word[0]) && !is_di
 
 bool is_line_marker(token word) {
   return word.size() > 2 && word[0] == '#' &&
-         ((word[1] == ' ' && is_digit(word[2])) || begins(word, "#line "));
+         ((word[1] == ' ' && is_digit(word[2])) || starts_with(word, "#line "));
 }
 
 int nesting(token word) {
@@ -151,7 +151,7 @@ std::vector<declaration> declarations_of(std::string_view text) {
       continue;
     }
     if (word[0] == '#' && next.tokens.empty()) {
-      if (begins(word, "#pragma pack(")) {
+      if (starts_with(word, "#pragma pack(")) {
         next.packing = word == "#pragma pack()" ? token() : word;
       } else {
         add_directive(all, word);

@@ -5,6 +5,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "smfit/detail/list_words.hpp"
+
 namespace smfit::program {
 
 using token = std::string_view;
@@ -26,9 +28,7 @@ bool is_in_word(char letter);
 bool is_name(token word);
 bool is_line_marker(token word);
 
-inline bool begins(token word, std::string_view start) {
-  return word.substr(0, start.size()) == start;
-}
+using detail::starts_with;
 
 // A set of names, from a text that lists them and that outlasts the set.
 class name_set {

@@ -14,7 +14,7 @@ constexpr const char* decimal_digits = "0123456789";
 
 // Takes `prefix` and then `count` numbers, each with an underscore after it.
 std::optional<token> after_numbers(token word, token prefix, int count) {
-  if (!begins(word, prefix)) {
+  if (!starts_with(word, prefix)) {
     return std::nullopt;
   }
   word.remove_prefix(prefix.size());
@@ -29,7 +29,7 @@ std::optional<token> after_numbers(token word, token prefix, int count) {
 }
 
 bool is_numbered(token word, token prefix) {
-  return word.size() > prefix.size() && begins(word, prefix) &&
+  return word.size() > prefix.size() && starts_with(word, prefix) &&
          word.find_first_not_of(decimal_digits, prefix.size()) == token::npos;
 }
 
@@ -104,7 +104,8 @@ token declared_name(const declaration& code) {
 
 // The front end makes strings and constants for all code, and empty tables for the host's classes.
 bool is_unused_unless_named(const declaration& code, token name) {
-  const bool is_table = begins(name, "_ZTV") || begins(name, "_ZTT") || begins(name, "_ZTC");
+  const bool is_table =
+      starts_with(name, "_ZTV") || starts_with(name, "_ZTT") || starts_with(name, "_ZTC");
   const auto value = std::find(code.tokens.begin(), code.tokens.end(), "=");
   return code[0] == "static" && (is_numbered(name, "__T") ||
                                  (is_table && std::none_of(value, code.tokens.end(), is_name)));
@@ -125,7 +126,7 @@ std::unordered_set<token> names_that_look_made_up(std::string_view text) {
       continue;
     }
     const char mark = text[at + (text[at + 2] == 'T' || text[at + 2] == 'C' ? 3 : 2)];
-    if ((mark < '0' || mark > '9') && !begins(text.substr(at), "__cuda_local_var_")) {
+    if ((mark < '0' || mark > '9') && !starts_with(text.substr(at), "__cuda_local_var_")) {
       continue;
     }
     std::size_t start = at;
@@ -324,7 +325,7 @@ bool witness::index_typedef(std::size_t place) {
       known->is_typedef = declares_any = true;
       // No variable has a mangled name of a type, so such a name can be replaced wherever it is.
       // But `long long` may stand for __int128, which only the name tells.
-      if (at == last && begins(word, "_Z") && alias.size() <= longest_alias &&
+      if (at == last && starts_with(word, "_Z") && alias.size() <= longest_alias &&
           std::count(alias.begin(), alias.end(), "long") < 2 &&
           std::all_of(code.tokens.begin(), code.tokens.end() - 1, is_name)) {
         known->alias = alias;

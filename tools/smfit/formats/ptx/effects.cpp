@@ -112,7 +112,7 @@ bool effects::is_harmless(const statement& step) {
     return callee != nullptr && does_nothing(*callee);
   }
   if (operation == "st") {
-    return begins(step.opcode(), "st.param") || begins(step.opcode(), "st.local") ||
+    return starts_with(step.opcode(), "st.param") || starts_with(step.opcode(), "st.local") ||
            step.body[2] == "%SP";
   }
   return step.is_label() || !is_name(operation) || only_computes(operation);

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "smfit/detail/list_words.hpp"
+
 namespace smfit::ptx {
 
 using token = std::string_view;
@@ -15,9 +17,7 @@ std::vector<token> tokens_of(std::string_view text);
 // Whether it could name a function, a variable, a register or a label.
 bool is_name(token word);
 
-inline bool begins(token word, std::string_view start) {
-  return word.compare(0, start.size(), start) == 0;
-}
+using detail::starts_with;
 
 // "ld" of "ld.param.u32", and "%tid" of "%tid.x".
 inline token stem(token word) { return word.substr(0, word.find('.')); }
