@@ -92,13 +92,18 @@ def test_cxx(readme, tmp_path, block):
         follow(docs.after(block), tmp_path, tmp_path)
 
 
-def test_the_header_page_picks_a_kernel(readme, tmp_path):
+def test_the_tutorial_picks_a_kernel(readme, tmp_path):
+    (shown,) = [block for block in docs.blocks("docs/tutorial.md") if block.file == "scale.cpp"]
+    # The README's library has kernels of the same names, and is built already.
+    picker = shown.text.replace("scale", "ops").replace("SCALE", "OPS")
     main = """
-        int ran;
-        void launch_hopper() { ran = 1; }
-        void launch_generic() { ran = 2; }
-        int main() { return !(launch(9, 0) && ran == 1 && launch(8, 9) && ran == 2); }"""
-    (tmp_path / "launch.cpp").write_text(docs.first("docs/header.md", "cpp").text + main)
+        void launch_hopper(float*, float) {}
+        void launch_generic(float*, float) {}
+        int main() {
+          return launch_for(9, 0) != launch_hopper || launch_for(8, 9) != launch_generic ||
+                 launch_for(7, 5) != nullptr;
+        }"""
+    (tmp_path / "launch.cpp").write_text(picker + main)
     run("g++", f"-I{readme}/build/smfit-generated/ops", "launch.cpp", cwd=tmp_path).ok()
     run(tmp_path / "a.out").ok()
 
