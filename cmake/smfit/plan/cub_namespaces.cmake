@@ -92,7 +92,7 @@ function(_smfit_find_parts scratch target)
   endforeach()
 endfunction()
 
-# The parts whose symbols go with more than one set of images, anywhere in the build.
+# Gives the parts whose symbols go with more than one set of images, anywhere in the build.
 function(_smfit_contested_parts out scratch)
   _smfit_get(${scratch} parts)
   foreach(part IN LISTS parts)
@@ -221,11 +221,9 @@ endfunction()
 
 function(_smfit_give_namespace part clash)
   _smfit_get(${part} target units images)
-  # The name is in objects that people have built, so it must stay as it is.
-  string(MD5 id "${images}")
-  string(SUBSTRING ${id} 0 8 id)
+  _smfit_cub_namespace_for(namespace "${images}")
   foreach(unit IN LISTS units)
-    _smfit_set(${unit} cub_namespace smfit_${id})
+    _smfit_set(${unit} cub_namespace ${namespace})
   endforeach()
   _smfit_name_units(names "${units}")
 
@@ -243,7 +241,7 @@ function(_smfit_give_namespace part clash)
     _smfit.planned.${target}.cub
     cub_namespace
     namespace
-    smfit_${id}
+    ${namespace}
     kernels
     "${names}"
     other
@@ -251,7 +249,28 @@ function(_smfit_give_namespace part clash)
   )
 endfunction()
 
-# Units go by their kernels.
+# The name is in objects that people have built, so it must stay as it is.
+function(_smfit_cub_namespace_for out images)
+  string(MD5 id "${images}")
+  string(SUBSTRING ${id} 0 8 id)
+  set(${out} smfit_${id} PARENT_SCOPE)
+endfunction()
+
+# Gives the namespace for a unit whose link smfit cannot see, or nothing for the usual one. Any other
+# file may clash with it, so the usual one is left to the images of the sources outside kernels. A
+# suffix or a pair gives it up even there, since a file for another request may have the plain number.
+function(_smfit_lone_cub_namespace out unit)
+  _smfit_get(${unit} target images)
+  _smfit_get(_smfit.planned.${target} selection)
+  _smfit_field(ordinary_images ${selection} images)
+  set(namespace "")
+  if(NOT images STREQUAL ordinary_images OR images MATCHES "[0-9][af(]")
+    _smfit_cub_namespace_for(namespace "${images}")
+  endif()
+  set(${out} "${namespace}" PARENT_SCOPE)
+endfunction()
+
+# A message names units by their kernels.
 function(_smfit_name_units out units)
   set(names "")
   foreach(unit IN LISTS units)

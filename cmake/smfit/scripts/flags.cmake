@@ -1,4 +1,5 @@
-# smfit flags: plans a project with one kernel, and with those that it is the fallback for.
+# This script is `smfit flags`. It plans a project with one kernel, and with those that the kernel
+# is the fallback for.
 #
 # It is given option_archs, option_gpus, option_nvcc and option_fallback_for_<n> where the user gave
 # them, and writes flags.txt and flags.json into ${folder}.
@@ -23,7 +24,7 @@ function(_smfit_collect_flags_compiler)
   endif()
 endfunction()
 
-# Its source is only a name.
+# The kernel's source is only a name, and need not exist.
 function(_smfit_collect_flags_kernel name option text fallback_for)
   _smfit_toolkit(toolkit)
   _smfit_read_archs(archs ${toolkit} "${text}" ${option})
@@ -58,7 +59,7 @@ function(_smfit_collect_flags out)
   set(${out} _smfit.project PARENT_SCOPE)
 endfunction()
 
-# Those that neither the kernel nor one that it is the fallback for serves.
+# Names the requested GPUs that neither the kernel nor one that it is the fallback for serves.
 function(_smfit_name_unserved_gpus request)
   _smfit_get(${request} toolkit named source)
   _smfit_get(_smfit.choice.flags/final/kernel covers)
@@ -74,6 +75,20 @@ function(_smfit_name_unserved_gpus request)
   endif()
 endfunction()
 
+function(_smfit_lone_unit_flags out unit)
+  _smfit_get(${unit} images cost_options)
+  _smfit_project_compiler(compiler)
+  _smfit_image_flags(flags ${compiler} "${images}")
+  list(APPEND flags ${cost_options})
+  _smfit_switch(keeps_namespace SMFIT_KEEP_CUB_NAMESPACE 0)
+  _smfit_lone_cub_namespace(namespace ${unit})
+  if(NOT keeps_namespace AND NOT namespace STREQUAL "")
+    _smfit_cub_namespace_flags(macros ${namespace})
+    list(APPEND flags ${macros})
+  endif()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
 function(_smfit_emit_flags_answer)
   _smfit_get(_smfit.planned.flags request units)
   # The plan's other notes speak of keywords and of the header, which this command has not.
@@ -85,11 +100,9 @@ function(_smfit_emit_flags_answer)
 
   set(flags "")
   foreach(unit IN LISTS units)
-    _smfit_get(${unit} kernels images cost_options)
+    _smfit_get(${unit} kernels)
     if(kernels STREQUAL "kernel")
-      _smfit_project_compiler(compiler)
-      _smfit_image_flags(flags ${compiler} "${images}")
-      list(APPEND flags ${cost_options})
+      _smfit_lone_unit_flags(flags ${unit})
     endif()
   endforeach()
   _smfit_get(_smfit.choice.flags/final/kernel left_out)

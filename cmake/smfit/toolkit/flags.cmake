@@ -1,11 +1,11 @@
-# The one place that spells a compiler's flags. <compiler> is nvcc or clang, and each flag one word.
+# Only this file spells a compiler's flags. <compiler> is nvcc or clang, and each flag is one word.
 
 function(_smfit_image_flags out compiler images)
   cmake_language(CALL _smfit_${compiler}_flags flags "${images}")
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# nvcc runs one front-end pass for all that share a source.
+# nvcc runs one front-end pass for all images that share a source.
 function(_smfit_nvcc_flags out images)
   string(REPLACE "." "" flags "${images}")
   list(TRANSFORM flags REPLACE "^[0-9af]+$" "\\0(\\0)")
@@ -23,7 +23,7 @@ function(_smfit_lto_flags out images)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# Whether it adds PTX unasked depends on its release and its driver, so that is said each time.
+# Whether clang adds PTX unasked depends on its release and its driver, so that is said each time.
 function(_smfit_clang_flags out images)
   string(REPLACE "." "" flags "${images}")
   list(TRANSFORM flags REPLACE "^[0-9af]+$" "--cuda-gpu-arch=sm_\\0")
@@ -31,6 +31,19 @@ function(_smfit_clang_flags out images)
   if(NOT flags STREQUAL "")
     list(PREPEND flags --no-cuda-include-ptx=all)
   endif()
+  set(${out} "${flags}" PARENT_SCOPE)
+endfunction()
+
+# Puts CUB and Thrust into an inline namespace, with the same symbols as smfit_prelude.h gives. These
+# flags need no header, so they hold no path. An empty comment stands for a space, which keeps each
+# flag one word, whether a shell reads it or a script splits the line.
+function(_smfit_cub_namespace_flags out namespace)
+  set(flags "")
+  foreach(library IN ITEMS cub thrust)
+    string(TOUPPER "-D${library}_NS" macro)
+    list(APPEND flags "${macro}_PREFIX=inline/**/namespace/**/${namespace}{")
+    list(APPEND flags "${macro}_POSTFIX=}" "${macro}_QUALIFIER=::${namespace}::${library}")
+  endforeach()
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 

@@ -1,14 +1,16 @@
 """smfit flags, with real toolkits."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from devtools import locate
+from support.gpu import needs_gpu
 from support.inspection import gencode
 from support.program import program
-from support.tools import ROOT, cases, cmake_program, nvcc_program, run
+from support.tools import ROOT, cases, cmake_program, in_ci, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
@@ -24,10 +26,11 @@ def flags(*arguments, cmake="oldest", **env):
 
 
 def printed(result):
-    """The words of standard output, which must be one line."""
+    """Returns the words of standard output, which must be one line, without CUB's macros."""
     assert result.status == 0, result.err
     (line,) = result.out.splitlines()
-    return sorted(line.replace("--generate-code", "-gencode").split(" "))
+    words = line.replace("--generate-code", "-gencode").split(" ")
+    return sorted(word for word in words if not word.startswith(("-DCUB_NS_", "-DTHRUST_NS_")))
 
 
 def of(images):
@@ -152,8 +155,8 @@ def test_version_1_of_the_json():
     arguments = ["--gpus", "8.6 9.0 12.0+PTX", "--archs", "8.0+PTX", "--fallback-for", "9.0a"]
     answer, pinned = json.loads(flags("--json", *arguments).out), cases("flags-version-1.json")
     assert answer["nvcc"].startswith("13.0.")
-    for name in ("version", "flags"):
-        assert answer[name] == pinned[name]
+    assert answer["version"] == pinned["version"]
+    assert [flag for flag in answer["flags"] if not flag.startswith("-D")] == pinned["flags"]
     for name in ("request", "kernel"):
         assert answer[name].items() >= pinned[name].items()
     assert answer["flags"] == flags(*arguments).out.split()
@@ -165,3 +168,77 @@ def test_gpus_without_code_are_named_and_may_be_required():
     assert run(*command).warns("no code for 9.0, requested by --gpus").out.count("sm_80") == 1
     assert run(*command, "--required").fails("--required, but has no code for 9.0").status == 2
     run(*command, "--required", "--fallback-for", "9.0a").ok()
+
+
+@pytest.mark.parametrize(
+    ("gpus", "archs", "namespace"),
+    [
+        ("8.0 9.0+PTX", "any", None),
+        ("8.0 9.0", "8.0 9.0", None),
+        # A CMake build gives these images the same name.
+        ("9.0+PTX", "9.0", "smfit_cf5f238f"),
+        ("8.0 9.0", "9.0", "smfit_cf5f238f"),
+        ("9.0", "9.0a", "smfit_a750b75f"),
+        ("9.0a", "any", "smfit_a750b75f"),
+    ],
+)
+def test_the_namespace_for_cub_follows_from_the_images(gpus, archs, namespace):
+    said = flags("--gpus", gpus, "--archs", archs).out
+    assert "--generate-code" in said
+    assert set(re.findall(r"smfit_\w+", said)) == {namespace} - {None}
+
+
+def test_the_usual_namespace_can_be_kept():
+    result = flags("--gpus", "9.0", "--archs", "9.0a", SMFIT_KEEP_CUB_NAMESPACE="ON").ok()
+    assert result.out == "--generate-code=arch=compute_90a,code=sm_90a\n"
+
+
+def compile_both(folder, cuda, sources, **env):
+    """Both files are from 8.0 source, and only the second has code for 9.0. As in a Makefile, a
+    shell reads the flags."""
+    nvcc = nvcc_program(cuda)
+    objects = [folder / "narrow.o", folder / "wide.o"]
+    for archs, source, path in zip(("8.0", "8.0+PTX"), sources, objects):
+        line = flags("--nvcc", nvcc, "--gpus", "8.0 9.0", "--archs", archs, **env).out.strip()
+        run("sh", "-c", f'"$@" {line}', "sh", nvcc, "-std=c++17", "-c", source, "-o", path).ok()
+    return objects
+
+
+def shared_functions(objects):
+    weak = r" W (_ZZ?NK?(?:\d+smfit_\w{8})?(?:3cub|6thrust)\w+)"
+    narrow, wide = (set(re.findall(weak, run("nm", path).ok().out)) for path in objects)
+    assert narrow
+    assert wide
+    return narrow & wide
+
+
+SORTS = [ROOT / "tests/projects/shared_launchers" / name for name in ("narrow.cu", "wide.cu")]
+
+
+@pytest.mark.parametrize("cuda", in_ci(["12.4", "12.9", "13.0", "13.5"], "12.4"))
+def test_files_with_other_images_share_nothing_of_cub_or_thrust(tmp_path, cuda):
+    source = tmp_path / "small.cu"
+    source.write_text(
+        """#include <cub/util_device.cuh>
+        #include <thrust/pair.h>
+        int ask(int& version) { return cub::PtxVersion(version); }
+        thrust::pair<int, int> both(int one) { return thrust::make_pair(one, one); }"""
+    )
+    assert not shared_functions(compile_both(tmp_path, cuda, [source, source]))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("keep", "shared"), [("", False), ("ON", True)])
+def test_sorts_share_launchers_only_in_the_usual_namespace(tmp_path, keep, shared):
+    objects = compile_both(tmp_path, "13.0", SORTS, SMFIT_KEEP_CUB_NAMESPACE=keep)
+    assert bool(shared_functions(objects)) == shared
+
+
+@pytest.mark.gpu
+@needs_gpu
+@pytest.mark.parametrize(("keep", "works"), [("", True), ("ON", False)])
+def test_a_sort_on_a_gpu_that_the_first_file_lacks(tmp_path, keep, works):
+    objects = compile_both(tmp_path, "13.0", SORTS, SMFIT_KEEP_CUB_NAMESPACE=keep)
+    main, app = SORTS[0].with_name("main.cu"), tmp_path / "app"
+    run(nvcc_program("13.0"), *gencode("9.0"), *objects, main, "-o", app).ok()
+    assert (run(app).out == "sorted\n") == works
