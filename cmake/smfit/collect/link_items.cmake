@@ -1,11 +1,11 @@
-# What the items of a target's link libraries or sources name, also inside generator expressions.
+# This file finds what a target's link libraries or sources name, also inside generator expressions.
 #
 # record graph  This is the state of reading the link graph.
 #   read, next  These targets have been read, and these come next.
 #   name.<name>, unknown_names
 #     These are the target that a name stands for, and the names that are no target yet.
 
-# As nodes of plan/link_graph.cmake: link/<target> and objects/<target>.
+# Gives the named targets as nodes of plan/link_graph.cmake: link/<target> and objects/<target>.
 function(_smfit_named_nodes out text)
   _smfit_named_objects(nodes "${text}")
   string(
@@ -31,17 +31,17 @@ function(_smfit_named_objects out text)
   set(${out} "${nodes}" PARENT_SCOPE)
 endfunction()
 
-# Those that pass on their compile options.
+# Gives the named targets that pass on their compile options.
 function(_smfit_named_uses out text)
   string(REGEX REPLACE "\\$<(LINK_ONLY|TARGET_OBJECTS|INSTALL_INTERFACE):[^<>]*>" "" text "${text}")
   _smfit_named_targets(targets "${text}")
   set(${out} "${targets}" PARENT_SCOPE)
 endfunction()
 
-# An imported target may be visible only in one directory, so names are remembered from there. One
-# that means nothing here may in a directory that ends later.
+# An imported target may be visible only in one directory, so names are remembered from there. A name
+# that means nothing here may be a target in a directory that ends later.
 function(_smfit_named_targets out text)
-  string(REGEX REPLACE "\\$<[A-Z_]+:" " " text "${text}")
+  string(REGEX REPLACE "\\$<[A-Z_]+:|--generate-code=[^ ;>]*" " " text "${text}")
   string(REGEX MATCHALL "[A-Za-z0-9_.+/-]+(::[A-Za-z0-9_.+-]+)*" names "${text}")
   list(FILTER names EXCLUDE REGEX "/|^-")
   set(targets "")
@@ -69,14 +69,14 @@ function(_smfit_real_target out name)
   set(${out} ${name} PARENT_SCOPE)
 endfunction()
 
-# The libraries and objects that a list names by their full paths.
+# Gives the libraries and objects that a list names by their full paths.
 function(_smfit_named_files out text)
   list(TRANSFORM text REPLACE "^(\\$<[A-Z_]+:)+(/[^<>]*)>+$" "\\2")
   list(FILTER text INCLUDE REGEX "^/[^<>]*\\.(a|o|so[.0-9]*)$")
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Those of all configurations.
+# Gives an imported target's files for all configurations.
 function(_smfit_imported_locations out target)
   get_property(_smfit_configs TARGET ${target} PROPERTY IMPORTED_CONFIGURATIONS)
   _smfit_default_to_empty(_smfit_configs)

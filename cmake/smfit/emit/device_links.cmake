@@ -1,4 +1,4 @@
-# Sets up a target's device link, and what it tells users outside this build.
+# This file sets up a target's device link, and what it tells users outside this build.
 
 function(_smfit_emit_device_link target)
   set(link _smfit.link.${target})
@@ -31,7 +31,7 @@ function(_smfit_emit_device_link target)
   _smfit_export_device_link(${target})
 endfunction()
 
-# All but the one for LTO, as plain words.
+# Gives the link's flags as plain words, without the one for LTO.
 function(_smfit_device_link_flags out target)
   _smfit_get(_smfit.link.${target} command_images leaves_files_out)
   _smfit_field(options _smfit.planned.${target} link_options)
@@ -68,23 +68,29 @@ function(_smfit_export_device_link target)
   endforeach()
   _smfit_lto_link_option(lto "${exports_lto}")
   list(APPEND options ${lto})
-
-  # A link that smfit has planned has a mark for each of these libraries.
-  string(MAKE_C_IDENTIFIER "_SMFIT_LINKS_${target}" mark)
-  set(unplanned "$<NOT:$<BOOL:$<TARGET_PROPERTY:${mark}>>>")
   foreach(option IN LISTS options)
-    set_property(
-      TARGET ${target}
-      APPEND
-      PROPERTY
-        INTERFACE_LINK_OPTIONS
-          "$<INSTALL_INTERFACE:${option}>"
-          "$<BUILD_INTERFACE:$<${unplanned}:${option}>>"
-    )
+    _smfit_tell_outside_users(${target} INTERFACE_LINK_OPTIONS "${option}")
   endforeach()
+  if(NOT options STREQUAL "")
+    _smfit_old_device_link_item(item "${options}" ${users_must_link})
+    _smfit_tell_outside_users(${target} INTERFACE_LINK_LIBRARIES "${item}")
+  endif()
 
-  # This is how CMake knows that the library's users need a device link.
+  # By this property CMake knows that the library's users need a device link.
   if(users_must_link)
     set_property(TARGET ${target} APPEND PROPERTY EXPORT_PROPERTIES CUDA_SEPARABLE_COMPILATION)
   endif()
+endfunction()
+
+# Adds <value> to a library's interface, but not for the links that smfit has planned. Those have a
+# mark for each such library.
+function(_smfit_tell_outside_users target property value)
+  string(MAKE_C_IDENTIFIER "_SMFIT_LINKS_${target}" mark)
+  set(unplanned "$<NOT:$<BOOL:$<TARGET_PROPERTY:${mark}>>>")
+  set_property(
+    TARGET ${target}
+    APPEND
+    PROPERTY
+      ${property} "$<INSTALL_INTERFACE:${value}>" "$<BUILD_INTERFACE:$<${unplanned}:${value}>>"
+  )
 endfunction()

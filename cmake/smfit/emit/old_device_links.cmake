@@ -39,3 +39,23 @@ function(_smfit_emit_old_device_links)
     _smfit_serve_old_device_link(${target} "${flags}")
   endforeach()
 endfunction()
+
+# A user outside this build has no launcher, so a library hands it the flags of its link <options> as
+# a link item. CMake puts an item that starts with -L on both the device link and the host link. GCC
+# and clang take the word after -B for a folder, and so skip the flag. nvcc reads the flag and
+# forwards the -B, which then takes the item's last word. None of these folders exists.
+function(_smfit_old_device_link_item out options users_must_link)
+  list(JOIN options " " words)
+  string(REPLACE "$<COMMA>" "," words "${words}")
+  string(REGEX REPLACE "\\$<DEVICE_LINK:([^<>]+)>" "-B \\1" words "${words}")
+  set(item "$<$<NOT:$<TARGET_POLICY:CMP0105>>:-Lold-CMP0105 ${words} -Bold-CMP0105>")
+
+  # CMake warns where it is asked for a policy that is not set, so only a device link asks.
+  set(is_linked "$<BOOL:$<FILTER:$<TARGET_PROPERTY:TYPE>,INCLUDE,EXECUTABLE|SHARED|MODULE>>")
+  if(NOT users_must_link)
+    set(is_linked "$<AND:${is_linked},$<BOOL:$<TARGET_PROPERTY:CUDA_SEPARABLE_COMPILATION>>>")
+  endif()
+  set(has_link "$<OR:${is_linked},$<BOOL:$<TARGET_PROPERTY:CUDA_RESOLVE_DEVICE_SYMBOLS>>>")
+  set(skips_flag "$<AND:$<PLATFORM_ID:Linux>,$<NOT:$<CXX_COMPILER_ID:NVHPC,PGI>>>")
+  set(${out} "$<$<AND:${has_link},${skips_flag}>:${item}>" PARENT_SCOPE)
+endfunction()

@@ -1,5 +1,6 @@
 """A project whose cmake_minimum_required leaves CMP0105 and other policies old."""
 
+import dataclasses
 import re
 import shutil
 
@@ -8,7 +9,7 @@ import pytest
 from support import checked_in, fatbin, linked
 from support.program import program
 from support.project import LOAD, START
-from support.tools import ROOT, executable, in_ci, literal
+from support.tools import QUICK_NVCC, ROOT, executable, in_ci, literal, nvcc_program, run
 
 pytestmark = pytest.mark.build
 
@@ -90,3 +91,51 @@ def test_lto_for_one_of_two_configurations(project):
     for configuration in ("Debug", "Release"):
         project.build("--config", configuration)
         assert linked.on(90, project.binary / configuration / "libops.so") == "a"
+
+
+def install_library(project, keywords):
+    """Installs a library that leaves its link to its users, and returns a project for one."""
+    project.write("lib.cu", f"{fatbin.marked_source('lib')}int lib() {{ return 0; }}")
+    code = f"""add_library(lib STATIC lib.cu)
+        smfit_target(lib {keywords})
+        set_property(TARGET lib PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+        install(TARGETS lib EXPORT lib)
+        install(EXPORT lib DESTINATION cmake NAMESPACE lib::)"""
+    project.configure(code).ok()
+    project.build()
+    user = dataclasses.replace(project, source=project.source.with_name("user") / "source")
+    run(project.cmake, "--install", project.binary, "--prefix", project.binary).ok()
+    user.write("main.cpp", "int lib();\nint main() { return lib(); }")
+    return user
+
+
+@pytest.mark.parametrize(
+    ("generator", "cuda", "keyword"),
+    [
+        ("Ninja", "13.0", "RDC"),
+        pytest.param("Unix Makefiles", "12.4", "RDC", marks=pytest.mark.matrix),
+        pytest.param("Ninja", "13.2", "LTO", marks=pytest.mark.matrix),
+    ],
+)
+def test_an_outside_user_gets_the_architectures_of_a_library(project, generator, cuda, keyword):
+    """An image for 8.0 alone would load on 8.6, and lack the library's kernel there."""
+    project.generator, project.cuda = generator, cuda
+    user = install_library(project, f"GPUS 8.6 9.0 {keyword}")
+    code = f"""include({literal(project.binary / "cmake/lib.cmake")})
+        set(CMAKE_CUDA_ARCHITECTURES OFF)
+        set(CMAKE_CUDA_FLAGS "-gencode arch=compute_80,code=sm_80")
+        add_executable(cuda main.cpp own.cu)
+        set_property(TARGET cuda PROPERTY CUDA_SEPARABLE_COMPILATION ON)
+        add_library(between STATIC main.cpp)
+        set_property(TARGET between PROPERTY CUDA_RESOLVE_DEVICE_SYMBOLS OFF)
+        add_executable(cpp main.cpp)
+        target_link_libraries(cuda lib::lib)
+        target_link_libraries(between PRIVATE lib::lib)
+        target_link_libraries(cpp between)"""
+    user.lists(code, start=START.replace("3.20", "3.16"))
+    options = ["-G", generator, f"-DCMAKE_CUDA_COMPILER={nvcc_program(cuda)}"]
+    result = run(user.cmake, "-S", user.source, "-B", user.binary, *options, env=QUICK_NVCC)
+    result.warns("Policy CMP0105 is not set")
+    user.build()
+    assert [linked.on(gpu, user.binary / "cuda") for gpu in (86, 90)] == ["lib own", "lib"]
+    assert [linked.on(gpu, user.binary / "cpp") for gpu in (86, 90)] == ["lib", "lib"]
