@@ -1,9 +1,10 @@
-# What stands before the compiler: `smfit compile` for MEASURED, and what a cache of the project needs.
+# This file puts launchers before a target's commands: `smfit compile` for MEASURED, what a cache of the
+# project needs, and the scripts that look after a device link.
 
 function(_smfit_emit_launchers target)
   _smfit_get(_smfit.target.${target} drops_repeats sharing_command launcher_environment)
   if(drops_repeats)
-    # `smfit measure` reads them.
+    # `smfit measure` reads the compile commands.
     set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS ON)
   endif()
   if(NOT sharing_command STREQUAL "")
@@ -26,6 +27,18 @@ function(_smfit_put_before_launchers target command)
   else()
     set_property(TARGET ${target} PROPERTY CUDA_COMPILER_LAUNCHER ${command} ${compiler_launcher})
   endif()
+endfunction()
+
+# Puts a <script> of steps/ before a target's link commands, and before the launchers that they have.
+function(_smfit_put_before_link target script argument)
+  _smfit_field(link_rule _smfit.emitted link_rule.${target})
+  if(link_rule STREQUAL "")
+    _smfit_get(_smfit.linkable.${target} link_rule)
+  endif()
+  get_property(root GLOBAL PROPERTY _smfit.root)
+  _smfit_rule_text(rule "/bin/sh;${root}/cmake/smfit/steps/${script};${argument}")
+  _smfit_set(_smfit.emitted link_rule.${target} "${rule} ${link_rule}")
+  set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "${rule} ${link_rule}")
 endfunction()
 
 # Spells a command for a RULE_LAUNCH_* property. Double quotes suit sh, cmd and CMake's link scripts.

@@ -3,7 +3,7 @@
 # and hands nvcc those flags through the environment if the policy turns out to be the old one.
 
 function(_smfit_serve_old_device_link target flags)
-  _smfit_get(_smfit.linkable.${target} may_link_device_code link_rule)
+  _smfit_get(_smfit.linkable.${target} may_link_device_code)
   _smfit_get(_smfit.link.${target} linked)
   if(NOT (linked OR may_link_device_code) OR flags STREQUAL "")
     return()
@@ -17,9 +17,7 @@ function(_smfit_serve_old_device_link target flags)
 
   # By this mark the script knows that the link options have arrived.
   set_property(TARGET ${target} APPEND PROPERTY LINK_OPTIONS "$<DEVICE_LINK:-DSMFIT_LINK_OPTIONS>")
-  get_property(root GLOBAL PROPERTY _smfit.root)
-  _smfit_rule_text(rule "/bin/sh;${root}/cmake/smfit/steps/device_link.sh;${flags}")
-  set_property(TARGET ${target} PROPERTY RULE_LAUNCH_LINK "${rule} ${link_rule}")
+  _smfit_put_before_link(${target} device_link.sh "${flags}")
 endfunction()
 
 # A plain target may both lose its directory's flags and link smfit's code, so flags are collected.

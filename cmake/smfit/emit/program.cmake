@@ -4,6 +4,7 @@
 # record emitted  This says what has been added to the build, so that nothing is added twice.
 #   program, hook.<target>, note.<note>
 #     These are set for the program's target, a target's step after the link, and a printed note.
+#   link_rule.<target>  This is a target's RULE_LAUNCH_LINK with the scripts that smfit has added.
 #   old_links, old_link_flags.<target>
 #     These collect the targets and the flags for old_device_links.cmake.
 

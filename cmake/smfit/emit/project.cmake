@@ -1,4 +1,4 @@
-# Applies a plan to the build. Nothing in this folder reads CMake's state, or decides anything.
+# This file applies a plan to the build. Nothing in this folder reads CMake's state, or decides anything.
 
 function(_smfit_emit plan)
   _smfit_get(${plan} project targets links)
@@ -21,6 +21,7 @@ function(_smfit_emit plan)
   endforeach()
   foreach(target IN LISTS links)
     _smfit_emit_device_link(${target})
+    _smfit_emit_mixed_link(${target})
   endforeach()
   _smfit_emit_old_device_links()
 
@@ -31,7 +32,7 @@ function(_smfit_emit plan)
   endforeach()
 endfunction()
 
-# What a target needs at once, as the project may look at it before the end.
+# Gives a target what it needs at once, as the project may look at it before the end.
 function(_smfit_prepare_target target)
   _smfit_get(_smfit.target.${target} folder)
   target_include_directories(${target} PRIVATE "${folder}")

@@ -1,4 +1,4 @@
-# The words of each kind of note. base/notes.cmake has their data.
+# This file has the words of each kind of note. base/notes.cmake has their data.
 #
 # record wording.<kind>  This is the sentence for a kind of note.
 
@@ -11,7 +11,7 @@ function(_smfit_wording kind text)
   _smfit_set(_smfit.wording ${kind}.several "${text}")
 endfunction()
 
-# A line for each of <notes>. It has no semicolon.
+# Gives a line for each of <notes>. No line has a semicolon.
 function(_smfit_word_notes out notes)
   set(lines "")
   foreach(note IN LISTS notes)
@@ -167,8 +167,13 @@ a device link that mixes them. Without those, SMFIT_ALLOW_MIXED_LINK=ON saves th
 )
 _smfit_wording(
   mixed_link
-  "warning: the device link of @target@ mixes virtual architectures in @codes@, which breaks CUB \
-and Thrust in the files with the newer one. Hand all its relocatable targets to smfit_target"
+  "the device link of @target@ has older code from @older@ on @gpus@, so it stops if a file with \
+newer code calls CUB or Thrust"
+)
+_smfit_wording(
+  mixed_link_unchecked
+  "warning: the device link of @target@ has older code from @older@ on @gpus@, which breaks CUB \
+and Thrust in the files with newer code. Hand all its relocatable targets to smfit_target"
 )
 
 # VERIFY

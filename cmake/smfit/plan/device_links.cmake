@@ -1,11 +1,11 @@
-# Plans the device link of each target that takes in relocatable code, smfit's or not.
+# This file plans the device link of each target that takes in relocatable code, smfit's or not.
 #
 # These values are gathered over the link graph:
-#   members, codes   the targets whose relocatable code is in a link, and their code records
-#   given            the images that libraries' interfaces put on its command line
-#   sources          1 if a library hands it CUDA sources
-#   resolved         the static libraries in it that hold their own device link
-#   exporters        the libraries in it that carry images for users whom smfit does not see
+#   members, codes   These are the targets whose relocatable code is in a link, and their records.
+#   given            Libraries' interfaces put these images on its command line.
+#   sources          This is 1 if a library hands it CUDA sources.
+#   resolved         These static libraries in it hold their own device link.
+#   exporters        These libraries in it carry images for users whom smfit does not see.
 #
 # record unseen_link.<key>  This remembers the images for a link of code that smfit cannot see.
 # record link.<target>  This is a target's device link.
@@ -16,6 +16,9 @@
 #   leaves_files_out  This is 1 if some images lack a file on purpose.
 #   drops_architectures
 #     This is 1 if the target's own CUDA_ARCHITECTURES would only add an empty image.
+#   mixed_gpus, older_members, newer_members
+#     On these GPUs the link mixes the older code of these targets with the newer code of these.
+#   spared_files  The files with these names are in those targets, but have no newer code there.
 #   notes  These notes are printed even if the target has no report.
 #   exported_images, exports_lto, users_must_link  A library tells these to users outside the build.
 #   exporters  These libraries in the link do so.
@@ -168,7 +171,7 @@ function(_smfit_plan_link_of_members walk toolkit target)
     drops_architectures
   )
   _smfit_field(members ${walk} members.own/${target})
-  _smfit_note_mixed_link(${toolkit} ${target} "${members}" "${images}" "${sets}")
+  _smfit_plan_mixed_link(${toolkit} ${target} "${members}" "${images}" "${sets}")
 
   if(request STREQUAL "")
     return()
@@ -202,7 +205,7 @@ function(
   set(${out} "${added}" PARENT_SCOPE)
 endfunction()
 
-# What link options put on the link's command line.
+# Gives the images that link options put on the link's command line.
 function(_smfit_given_link_images out walk target)
   _smfit_get(_smfit.linkable.${target} link_images)
   _smfit_field(inherited ${walk} given.own/${target})

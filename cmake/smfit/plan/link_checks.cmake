@@ -1,6 +1,4 @@
-# Stops the configure where no device link can keep a kernel.
-#
-# record mixed_link.<key>  This remembers which images of a link mix virtual architectures.
+# This file stops the configure where no device link can keep a kernel.
 
 # Holds each library's GPUs against those of the target that links it.
 function(_smfit_check_link_gpus walk toolkit target)
@@ -127,51 +125,5 @@ function(_smfit_check_link_language target members)
       "${target} must link the device code of ${members}, but its directory has no CUDA language."
       "Add CUDA to the top project(LANGUAGES)."
     )
-  endif()
-endfunction()
-
-# link_levels.cmake raises smfit's own files, so what is still mixed has older code that smfit does
-# not build, or is allowed.
-function(
-  _smfit_note_mixed_link
-  toolkit
-  target
-  members
-  images
-  sets
-)
-  foreach(member IN LISTS members)
-    _smfit_get(_smfit.target.${member} allow_mixed_link)
-    if(allow_mixed_link)
-      return()
-    endif()
-  endforeach()
-  set(key "_smfit.mixed_link.${toolkit}/${images}/${sets}")
-  get_property(_smfit_memo GLOBAL PROPERTY "${key}")
-  if(NOT DEFINED _smfit_memo)
-    set(_smfit_memo "")
-    foreach(image IN LISTS images)
-      string(REGEX MATCH "^[0-9.]+" gpu "${image}")
-      _smfit_field(bit ${toolkit} bit.${gpu})
-      if(bit STREQUAL "")
-        continue()
-      endif()
-      set(sources "")
-      foreach(set IN LISTS sets)
-        string(REPLACE "," ";" set "${set}")
-        _smfit_loaded_images(loaded ${toolkit} "${set}" ${bit} ${bit})
-        list(APPEND sources ${loaded})
-      endforeach()
-      list(REMOVE_ITEM sources "-")
-      _smfit_arch_macros(sources "${sources}")
-      list(REMOVE_DUPLICATES sources)
-      if(sources MATCHES ";")
-        list(APPEND _smfit_memo ${image})
-      endif()
-    endforeach()
-    set_property(GLOBAL PROPERTY "${key}" "${_smfit_memo}")
-  endif()
-  if(NOT _smfit_memo STREQUAL "")
-    _smfit_note(_smfit.link.${target} mixed_link target ${target} codes "${_smfit_memo}")
   endif()
 endfunction()

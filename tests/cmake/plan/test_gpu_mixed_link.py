@@ -30,3 +30,22 @@ def test_cub_works_in_a_planned_link(project, archs):
     project.configure(code).ok()
     project.build()
     assert run(project.binary / "app").out.count(": right") == 3
+
+
+@pytest.mark.parametrize("allowed", ["OFF", "ON"])
+def test_the_link_that_is_refused_would_fail_and_the_advice_cures_it(project, allowed):
+    code = f"""set(from {literal(SOURCES)})
+        add_library(older STATIC "${{from}}/other.cu")
+        set_target_properties(older PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 80)
+        add_executable(app "${{from}}/algorithms.cu")
+        smfit_target(app GPUS 9.0 RDC)
+        target_link_libraries(app older)"""
+    project.configure(code, SMFIT_ALLOW_MIXED_LINK=allowed).ok()
+    if allowed == "ON":
+        project.build()
+        assert run(project.binary / "app").out.count("cudaErrorInvalidDeviceFunction") == 3
+        return
+    assert "algorithms.cu.o calls CUB or Thrust" in project.try_build().out
+    project.configure(f"{code}\nset_property(TARGET older APPEND PROPERTY CUDA_ARCHITECTURES 90)").ok()
+    project.build()
+    assert run(project.binary / "app").out.count(": right") == 3

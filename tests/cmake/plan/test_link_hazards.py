@@ -1,6 +1,7 @@
-"""What builds or links, and then fails. test_gpu_mixed_link.py shows the first on a GPU."""
+"""These builds would link, and then fail. test_gpu_mixed_link.py shows the first on a GPU."""
 
 import random
+import re
 
 import pytest
 
@@ -17,7 +18,7 @@ def link_of(project, gpus, *all_archs, **variables):
     for index, archs in enumerate(all_archs):
         code += f"smfit_kernel(ops k{index} SOURCES k{index}.cu ARCHS {archs})\n"
     report = project.configure(code, SMFIT_GPUS=gpus, **variables).ok().out
-    assert "mixes virtual architectures" not in report
+    assert "has older code" not in report
     return [project.plan()["others"]["images"], *project.planned().values()]
 
 
@@ -64,15 +65,67 @@ def test_a_library_follows_its_users_and_its_other_users_follow_it(project):
         assert project.plan(target)["others"]["images"] == ["8.0", "8.9"]
 
 
-def test_older_code_that_smfit_does_not_build_gets_a_warning(project):
-    code = """add_library(lib STATIC l.cu)
-        set_target_properties(lib PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 80)
-        add_executable(ops a.cu)
-        smfit_target(ops GPUS 8.6 RDC)
-        target_link_libraries(ops lib)"""
-    assert (
-        "mixes virtual architectures in 8.6, which breaks CUB" in project.configure(code).ok().out
-    )
+OLDER = """add_library(lib STATIC l.cu)
+    set_target_properties(lib PROPERTIES CUDA_SEPARABLE_COMPILATION ON CUDA_ARCHITECTURES 80)
+    add_executable(ops main.cpp)
+    target_link_libraries(ops lib)
+    """
+# Every device-wide algorithm makes this call, and compiles for much longer.
+CALLS_CUB = "#include <cub/util_device.cuh>\nint ask_{0}(int& v) {{ return cub::PtxVersion(v); }}"
+
+
+@pytest.mark.parametrize(
+    ("gpus", "mixed"),
+    [("8.0 8.6 9.0", "8.6 9.0"), ("9.0-virtual", "9.0"), ("8.0", ""), ("7.5 8.0", "")],
+)
+def test_the_gpus_with_older_code_that_smfit_does_not_build(project, gpus, mixed):
+    project.write("main.cpp", "")
+    code = f"{OLDER}smfit_target(ops GPUS {gpus} RDC)\nsmfit_kernel(ops k SOURCES k.cu)"
+    report = project.configure(code).warns().out
+    assert "".join(re.findall(r"has older code from lib on (.*), so it stops", report)) == mixed
+
+
+def test_without_launchers_older_code_gets_a_warning(project):
+    project.write("main.cpp", "")
+    code = f"{OLDER}set(CMAKE_HOST_UNIX OFF)\nsmfit_kernel(ops k SOURCES k.cu RDC)"
+    report = project.configure(code, SMFIT_GPUS="8.6").ok().out
+    assert "warning: the device link of ops has older code from lib on 8.6" in report
+
+
+@pytest.mark.build
+@pytest.mark.parametrize(
+    ("generator", "cuda"),
+    [
+        ("Ninja", "12.4"),
+        pytest.param("Unix Makefiles", "13.0", marks=pytest.mark.matrix),
+        pytest.param("Ninja Multi-Config", "13.5", marks=pytest.mark.matrix),
+    ],
+)
+def test_a_link_with_older_code_stops_only_for_a_newer_call_of_cub(project, generator, cuda):
+    project.generator, project.cuda = generator, cuda
+    project.write("main.cpp", "int main() {}")
+    project.write("level.cu", CALLS_CUB.format("level"))
+    project.write("newer.cu", "#include <cub/util_device.cuh>")
+    code = f"""{OLDER}smfit_target(ops GPUS 8.0 9.0 RDC)
+        smfit_kernel(ops level SOURCES level.cu ARCHS 8.0)
+        smfit_kernel(ops newer SOURCES newer.cu ARCHS 9.0a)"""
+    project.configure(code).ok()
+    project.build()
+
+    project.write("newer.cu", CALLS_CUB.format("newer"))
+    for _ in range(2):
+        result = project.try_build()
+        assert result.status != 0
+        assert re.findall(r"smfit: error: .*", result.out + result.err) == [
+            "smfit: error: newer.cu.o calls CUB or Thrust, which would fail on 9.0: "
+            "the device link of ops mixes it with older code from lib."
+        ]
+
+    project.configure(SMFIT_ALLOW_MIXED_LINK="ON").ok()
+    project.build()
+    cured = f"{code}\nset_property(TARGET lib APPEND PROPERTY CUDA_ARCHITECTURES 90)"
+    assert "older code" not in project.configure(cured, SMFIT_ALLOW_MIXED_LINK="OFF").ok().out
+    project.build()
 
 
 GPUS = [75, 80, 86, 87, 89, 90, 100, 103, 110, 120, 121]
