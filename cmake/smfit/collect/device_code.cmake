@@ -1,14 +1,14 @@
-# What a target's properties say about its device code and its device link.
+# This file reads what a target's properties say about its device code and its device link.
 
-# <may_link> is 1 if smfit's relocatable code may reach targets that are not smfit's.
-function(_smfit_observe_device_code target may_link)
+# <code_matters> is 1 if smfit has kernels or relocatable code, which other targets' code can affect.
+function(_smfit_observe_device_code target code_matters)
   set(linkable _smfit.linkable.${target})
   _smfit_get(_smfit.target.${target} request)
   _smfit_target_property(link_options ${target} LINK_OPTIONS)
   set(moved "")
   if(request STREQUAL "")
     _smfit_is_separable(separable ${target})
-    if(NOT separable AND NOT may_link)
+    if(NOT separable AND NOT code_matters)
       return()
     endif()
     # CMAKE_CUDA_SEPARABLE_COMPILATION marks C++ targets too.
@@ -35,7 +35,7 @@ function(_smfit_observe_device_code target may_link)
   endif()
 endfunction()
 
-# The flags that reach all of a target's CUDA sources.
+# Gives the flags that reach all of a target's CUDA sources.
 function(_smfit_target_wide_flags out target)
   get_target_property(options ${target} COMPILE_OPTIONS)
   get_target_property(flags ${target} COMPILE_FLAGS)
@@ -44,7 +44,7 @@ function(_smfit_target_wide_flags out target)
   set(${out} "${options} ${flags} ${inherited}" PARENT_SCOPE)
 endfunction()
 
-# Whether plain CMake's ways of asking for relocatable code are used on any target.
+# Says whether a target asks for relocatable code in one of plain CMake's ways.
 function(_smfit_is_separable out target)
   get_target_property(separable ${target} CUDA_SEPARABLE_COMPILATION)
   if(NOT separable)

@@ -1,4 +1,4 @@
-# Reads each target that smfit's targets link, or that may link them, as _smfit.linkable.<target>.
+# This file reads each target that smfit's targets link, or that may link them.
 #
 # record linkable.<target>  This is any target in a link.
 #   type, imported, resolve, locations
@@ -19,17 +19,18 @@
 
 function(_smfit_collect_link_graph project)
   _smfit_get(${project} targets)
-  # Other targets matter where they may make a device link, or join two of smfit's in a link.
-  set(relocatable 0)
+  # Other targets matter where they may make a device link, share launchers with a kernel, or join
+  # two of smfit's in a link.
+  set(code_matters 0)
   foreach(target IN LISTS targets)
-    _smfit_get(_smfit.target.${target} rdc has_rdc_kernel)
-    if(rdc OR has_rdc_kernel)
-      set(relocatable 1)
+    _smfit_get(_smfit.target.${target} rdc has_rdc_kernel kernels)
+    if(rdc OR has_rdc_kernel OR NOT kernels STREQUAL "")
+      set(code_matters 1)
       break()
     endif()
   endforeach()
   set(linkers "")
-  if(relocatable OR targets MATCHES ";")
+  if(code_matters OR targets MATCHES ";")
     _smfit_all_targets(all "${CMAKE_SOURCE_DIR}")
     foreach(target IN LISTS all)
       get_target_property(type ${target} TYPE)
@@ -51,12 +52,12 @@ function(_smfit_collect_link_graph project)
       _smfit_append(${project} resolved_archives ${target})
     endif()
     if(NOT imported AND NOT type STREQUAL "INTERFACE_LIBRARY")
-      _smfit_observe_device_code(${target} ${relocatable})
+      _smfit_observe_device_code(${target} ${code_matters})
     endif()
   endforeach()
 endfunction()
 
-# At the end of a directory below the top, for the imported targets that only it can see.
+# Reads, at the end of a directory below the top, the imported targets that only it can see.
 function(_smfit_collect_local_dependencies targets)
   _smfit_take(names _smfit.graph unknown_names)
   list(REMOVE_DUPLICATES names)
@@ -124,7 +125,7 @@ function(_smfit_read_linkable target)
   _smfit_put(${linkable} neighbours)
 endfunction()
 
-# This and the next give the nodes and targets that they found.
+# This function and the next give the nodes and targets that they found.
 function(_smfit_read_own_links out target)
   set(linkable _smfit.linkable.${target})
   _smfit_target_property(libraries ${target} LINK_LIBRARIES)
@@ -182,7 +183,7 @@ function(_smfit_read_interface out target)
   set(${out} "${interface_links};${interface_uses}" PARENT_SCOPE)
 endfunction()
 
-# The targets of this directory and all below it.
+# Gives the targets of a directory and of all below it.
 function(_smfit_all_targets out directory)
   get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
   get_directory_property(below DIRECTORY "${directory}" SUBDIRECTORIES)

@@ -83,6 +83,42 @@ def test_only_files_that_meet_in_a_link_affect_each_other(project, linked):
     assert (f"CUB: (others) gets the namespace smfit_cf5f238f, {why}" in report) == linked
 
 
+@pytest.mark.configure
+@pytest.mark.parametrize(
+    ("architectures", "link", "kept_apart"),
+    [
+        ("90", "ops plain", True),
+        ("90", "plain ops", True),
+        ("90", "ops m", False),
+        ("90-real", "ops plain", False),
+        ("80;90", "ops plain", False),
+    ],
+)
+def test_a_kernel_gives_way_to_a_target_that_is_not_smfits(project, architectures, link, kept_apart):
+    """With the kernel's launchers, the other target would lose the GPUs after 9.0."""
+    code = f"""
+        add_library(plain p.cu)
+        set_property(TARGET plain PROPERTY CUDA_ARCHITECTURES {architectures})
+        add_library(ops)
+        smfit_kernel(ops hopper SOURCES h.cu ARCHS 9.0a)
+        target_link_libraries({link})"""
+    report = project.configure(code, SMFIT_GPUS="9.0+PTX").ok().out
+    assert bool(namespaces(project)["h"]) == kept_apart
+    assert ("could share launch functions with the target plain" in report) == kept_apart
+
+
+@pytest.mark.configure
+def test_ordinary_sources_still_pass_thrusts_types_to_such_a_target(project):
+    code = """
+        add_library(plain p.cu)
+        set_property(TARGET plain PROPERTY CUDA_ARCHITECTURES 80 90)
+        add_library(ops a.cu)
+        smfit_kernel(ops k SOURCES k.cu)
+        target_link_libraries(ops plain)"""
+    project.configure(code, SMFIT_GPUS="8.0 9.0").ok()
+    assert namespaces(project) == {"a": "", "k": ""}
+
+
 def test_a_namespace_of_the_users_own_is_kept_with_a_warning(project):
     project.write("a.cu", "namespace THRUST_CUB_WRAPPED_NAMESPACE { int x; }\nint y = mine::x;")
     project.configure(
