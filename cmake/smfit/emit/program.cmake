@@ -1,5 +1,5 @@
-# The smfit program in a consumer's build. It is a project of its own, so that it takes none of the
-# consumer's flags and needs none of its languages.
+# This file adds the smfit program to a consumer's build. The program is a project of its own, so that
+# it takes none of the consumer's flags and needs none of its languages.
 #
 # record emitted  This says what has been added to the build, so that nothing is added twice.
 #   program, hook.<target>, note.<note>
@@ -17,7 +17,7 @@ function(_smfit_depend_on_program target path)
   endif()
 endfunction()
 
-# This does the same, but the build goes on if the program does not compile.
+# <target> waits for the program here too, but the build goes on if the program does not compile.
 function(_smfit_wish_for_program target path)
   _smfit_field(compiled _smfit.program path)
   if(path STREQUAL compiled)

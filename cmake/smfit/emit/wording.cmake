@@ -37,7 +37,7 @@ function(_smfit_word_note out note)
   set(${out} "${line}" PARENT_SCOPE)
 endfunction()
 
-# The request
+# These notes are about the request.
 _smfit_wording(skipped "@problem@: it is skipped")
 _smfit_wording(trimmed "@problem@: it is left out")
 _smfit_wording(raised "@problem@: it becomes @image@")
@@ -66,7 +66,7 @@ _smfit_wording(
   "@gpus@ gets nothing, as @entry@ runs on one GPU alone: @family@ would serve its family"
 )
 
-# Kernels
+# These notes are about kernels.
 _smfit_wording(left_out "@kernel@ is left out: @reason@")
 _smfit_wording(
   unrequested
@@ -110,7 +110,7 @@ _smfit_wording(
 put them in a kernel, and let host code ask <kernel>_arch() of the generated header"
 )
 
-# Flags and cost
+# These notes are about flags and cost.
 _smfit_wording(replaced "@flags@ from @place@ is replaced by the plan")
 _smfit_wording(
   source_architectures
@@ -140,7 +140,7 @@ _smfit_wording(
   "@kernels@ get the namespace @namespace@, as they could share launch functions with @other@"
 )
 
-# Device links
+# These notes are about device links.
 _smfit_wording(link "the device link is for @codes@")
 _smfit_wording(link_with_lto "the device link is for @codes@, with LTO")
 _smfit_wording(link_without_image "the device link makes no image: the driver links the PTX")
@@ -176,10 +176,10 @@ _smfit_wording(
 and Thrust in the files with newer code. Hand all its relocatable targets to smfit_target"
 )
 
-# VERIFY
+# These notes are about VERIFY.
 _smfit_wording(not_verified "the linked file is not checked against the plan: @reason@")
 
-# Limits of the compile
+# These notes are about the limits of the compile.
 _smfit_wording(pairs_one "@name@ takes one cubin from a pass, so @codes@ is built as @own@")
 _smfit_wording(pairs_none "@name@ gives each cubin its own pass, so @codes@ is built as @own@")
 _smfit_wording(no_cost_options "SMFIT_COMPRESS and SMFIT_NVCC_THREADS have no effect with @name@")

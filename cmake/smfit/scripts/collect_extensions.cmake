@@ -1,17 +1,17 @@
-# Turns a setup.py into the records of a project. Its calls go through smfit_target and smfit_kernel
-# themselves, so that a keyword is read in one place.
+# This file turns a setup.py into the records of a project. Its calls go through smfit_target and
+# smfit_kernel themselves, so that a keyword is read in one place.
 #
-# record extension.<target>  which Python gives
-#   name          for the header, or empty if a call gives NAME
-#   sources       absolute paths, those of its kernels too
-#   nvcc_flags    its own flags for nvcc, as a shell would take them
-#   dlink_flags   those for a device link, if it asks PyTorch for one
-#   linked        the objects and libraries of its link
-#   refuses_verify  1 after verify=False
-# record extension
-#   plan_file
-#   has_launcher  1 if the user gave the compiler's command
-#   no_launcher   a reason why PyTorch would run none
+# record extension.<target>  This is one extension, as Python describes it.
+#   name  This names its header. It is empty if a call gives NAME.
+#   sources  These are the absolute paths of its sources, and of its kernels' too.
+#   nvcc_flags  These are its own flags for nvcc, as a shell would take them.
+#   dlink_flags  These are its flags for a device link, if it asks PyTorch for one.
+#   linked  These are the objects and libraries of its link.
+#   refuses_verify  This is 1 after verify=False.
+# record extension  This is what Python says of the whole build.
+#   plan_file  The plan is written to this path.
+#   has_launcher  This is 1 if the user gave the compiler's command.
+#   no_launcher  This is the reason why PyTorch would run no launcher, or empty.
 
 _smfit_use_front_end(_smfit_extension)
 if(CMAKE_HOST_SYSTEM_NAME STREQUAL "Linux")

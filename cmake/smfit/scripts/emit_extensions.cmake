@@ -1,17 +1,16 @@
-# Writes what a setup.py builds from. build.json changes only with the plan, and has the fields
-#   units         each with files, and with the flags for its CUDA files and for all its files
-#   flags         for every file of the extension
-#   dropped       the files of kernels that are left out
-#   headers       those that kernels list
-#   header        the generated one
-#   placeholder   an empty file, if nothing else is left
-#   nvcc_flags, dlink_flags   the extension's own, without architectures
-#   device_link   the plan's flags for it, or null
-#   launcher      the words that go before nvcc
-#   cache_settings   the arguments of `env` for a compile behind ccache
-#   link_flags    for the extension's link
-#   jobs          the most compiles at a time, or null
-#   verify        null, or the command and the inputs that are not the extension's own objects
+# This file writes what a setup.py builds from. build.json changes only with the plan. Its fields are:
+#   units  Each has its files, the flags for its CUDA files, and those for all its files.
+#   flags  Every file of the extension gets these flags.
+#   dropped  These are the files of kernels that are left out.
+#   headers, header  These are the headers that kernels list, and the generated one.
+#   placeholder  This empty file is compiled if nothing else is left.
+#   nvcc_flags, dlink_flags  These are the extension's own flags, without architectures.
+#   device_link  These are the plan's flags for the device link, or null.
+#   launcher  These words go before nvcc.
+#   cache_settings  These are the arguments of `env` for a compile behind ccache.
+#   link_flags  The extension's link gets these flags.
+#   jobs  This is the most compiles at a time, or null.
+#   verify  This is null, or has the command and the inputs besides the extension's own objects.
 
 function(_smfit_emit_extensions plan)
   _smfit_get(${plan} targets)
@@ -106,7 +105,7 @@ function(_smfit_extension_unit_json out unit prelude)
     relocatable
     lto
   )
-  # That is for the CUDA files alone.
+  # The flag for relocatable code is for the CUDA files alone.
   list(REMOVE_ITEM options -rdc=true)
   set(cuda_flags "")
   if(NOT images STREQUAL "")

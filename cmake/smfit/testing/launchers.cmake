@@ -1,9 +1,9 @@
-# The ways to launch an algorithm.
+# This file defines the ways to launch an algorithm.
 #
-# record launchers
-# record launcher_called.<word>
-# record launcher.<name>
-#   id, rdc
+# record launchers  This lists the names of all launchers.
+# record launcher_called.<word>  This is the launcher that a name or an id stands for.
+# record launcher.<name>  This is one launcher.
+#   id, rdc  These are its number, and 1 if it needs relocatable code.
 
 function(_smfit_define_launcher name id rdc)
   set_property(GLOBAL APPEND PROPERTY _smfit.launchers ${name})
@@ -18,7 +18,7 @@ _smfit_define_launcher(host 0 0)
 _smfit_define_launcher(cdp 1 1)
 _smfit_define_launcher(graph 2 0)
 
-# Names and ids as people type them, to names without duplicates.
+# Turns names and ids, as people type them, into names without duplicates.
 function(_smfit_read_launchers out text origin)
   string(REGEX MATCHALL "[^][;,: \t\r\n\"'\\\\]+" words "${text}")
   set(names "")

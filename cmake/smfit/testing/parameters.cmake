@@ -1,8 +1,8 @@
-# PARAMS of a test, to all their combinations.
+# This file turns the PARAMS of a test into all their combinations.
 #
-# record combination.<id>
-#   parts         <macro>_<value> for each parameter, as it stands in names and labels
-#   definitions   the macros, ready for target_compile_definitions
+# record combination.<id>  This is one choice of a value for each parameter.
+#   parts  This has <macro>_<value> for each parameter, as it stands in names and labels.
+#   definitions  These are the macros, ready for target_compile_definitions.
 
 function(_smfit_test_combinations out parameters call keywords)
   _smfit_new_record(combinations combination)
@@ -79,7 +79,7 @@ function(_smfit_split_parameter_values out text subject)
   set(${out} "${values}" PARENT_SCOPE)
 endfunction()
 
-# A value as it can stand in a target's name.
+# Spells a value so that it can stand in a target's name.
 function(_smfit_parameter_label out value)
   string(REGEX MATCHALL "[A-Za-z0-9_.+-]+" label "${value}")
   list(JOIN label "_" label)

@@ -1,10 +1,10 @@
-# GRID, RANK_ORDER and REQUIRES of a test, to a command that runs through `smfit run`.
+# This file turns GRID, RANK_ORDER and REQUIRES of a test into a command for `smfit run`.
 #
-# record placement.<id>
-#   needs   the options of `smfit run` for the features
-#   grid    those for the grid, or empty
-#   ranks   the number of processes
-#   percent  how much of a GPU the test takes, if it shares one
+# record placement.<id>  This says where a test runs.
+#   needs  These options of `smfit run` ask for the features.
+#   grid  These options ask for the grid, and are empty without one.
+#   ranks  This is the number of processes.
+#   percent  The test takes this much of a GPU, if it shares one.
 
 function(
   _smfit_test_placement
@@ -170,7 +170,7 @@ function(_smfit_test_executable out variant)
   set(${out} ${command} "$<TARGET_FILE:${variant}>" PARENT_SCOPE)
 endfunction()
 
-# The words that FindMPI puts before and after an executable.
+# Gives the words that FindMPI puts before and after an executable.
 function(_smfit_mpiexec out_before out_after ranks)
   foreach(part IN ITEMS NUMPROC_FLAG PREFLAGS POSTFLAGS)
     _smfit_value_of(flags MPIEXEC_${part})

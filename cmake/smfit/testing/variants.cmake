@@ -1,6 +1,7 @@
-# The arguments of smfit_add_test that say which variants there are, and whether they are built.
+# This file reads the arguments of smfit_add_test that say which variants there are, and whether they
+# are built.
 #
-# record test_warning.<gpus>
+# record test_warning.<gpus>  This is set once the warning about these GPUs has been printed.
 
 function(_smfit_check_test_name name call)
   if(DEFINED CMAKE_SCRIPT_MODE_FILE)
@@ -25,7 +26,7 @@ function(_smfit_check_test_sources sources call keywords)
   endforeach()
 endfunction()
 
-# The launchers that SMFIT_LAUNCHERS leaves, and whether SMFIT_FORCE_RDC applies.
+# Gives the launchers that SMFIT_LAUNCHERS leaves, and whether SMFIT_FORCE_RDC applies.
 function(_smfit_test_launchers out out_force_rdc text call)
   _smfit_switch(force_rdc SMFIT_FORCE_RDC 0)
   set(launchers host)
@@ -49,7 +50,7 @@ function(_smfit_test_launchers out out_force_rdc text call)
   set(${out_force_rdc} ${force_rdc} PARENT_SCOPE)
 endfunction()
 
-# ARGS as add_test must get them: it would lose an empty one, and act on one of its own keywords.
+# Spells ARGS for add_test, which would lose an empty one, and act on one of its own keywords.
 function(_smfit_test_arguments out words)
   set(arguments "")
   foreach(word IN LISTS words)
@@ -62,7 +63,7 @@ function(_smfit_test_arguments out words)
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()
 
-# Empty if the test has images.
+# Gives the reason why a test is skipped, or nothing if it has images.
 function(_smfit_why_test_is_not_built out text call)
   _smfit_read_request(request "" "" "" 0 "" FALSE)
   get_property(toolkit GLOBAL PROPERTY ${request}.toolkit)

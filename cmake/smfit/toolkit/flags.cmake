@@ -34,9 +34,9 @@ function(_smfit_clang_flags out images)
   set(${out} "${flags}" PARENT_SCOPE)
 endfunction()
 
-# Puts CUB and Thrust into an inline namespace, with the same symbols as smfit_prelude.h gives. These
-# flags need no header, so they hold no path. An empty comment stands for a space, which keeps each
-# flag one word, whether a shell reads it or a script splits the line.
+# Gives flags that put CUB and Thrust into an inline namespace. They need no header such as
+# smfit_prelude.h, so they hold no path. An empty comment stands for a space, which keeps each flag
+# one word, whether a shell reads it or a script splits the line.
 function(_smfit_cub_namespace_flags out namespace)
   set(flags "")
   foreach(library IN ITEMS cub thrust)

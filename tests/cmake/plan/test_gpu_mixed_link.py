@@ -46,6 +46,8 @@ def test_the_link_that_is_refused_would_fail_and_the_advice_cures_it(project, al
         assert run(project.binary / "app").out.count("cudaErrorInvalidDeviceFunction") == 3
         return
     assert "algorithms.cu.o calls CUB or Thrust" in project.try_build().out
-    project.configure(f"{code}\nset_property(TARGET older APPEND PROPERTY CUDA_ARCHITECTURES 90)").ok()
+    project.configure(
+        f"{code}\nset_property(TARGET older APPEND PROPERTY CUDA_ARCHITECTURES 90)"
+    ).ok()
     project.build()
     assert run(project.binary / "app").out.count(": right") == 3

@@ -94,7 +94,9 @@ def test_only_files_that_meet_in_a_link_affect_each_other(project, linked):
         ("80;90", "ops plain", False),
     ],
 )
-def test_a_kernel_gives_way_to_a_target_that_is_not_smfits(project, architectures, link, kept_apart):
+def test_a_kernel_gives_way_to_a_target_that_is_not_smfits(
+    project, architectures, link, kept_apart
+):
     """With the kernel's launchers, the other target would lose the GPUs after 9.0."""
     code = f"""
         add_library(plain p.cu)
