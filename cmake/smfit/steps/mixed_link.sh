@@ -22,12 +22,16 @@ calls_cub() {
   grep -q 18PtxVersionCacheTag "$1" && grep -q __nv_relfatbin "$1"
 }
 
+is_spared() {
+  grep -qxF "spared ${1##*/}" "$list"
+}
+
 status=0
 {
   read -r problem
   read -r advice
   while read -r kind object; do
-    if [ "$kind" = object ] && calls_cub "$object" && ! grep -qxF "spared ${object##*/}" "$list"; then
+    if [ "$kind" = object ] && calls_cub "$object" && ! is_spared "$object"; then
       printf 'smfit: error: %s %s\n       %s\n' "${object##*/}" "$problem" "$advice" >&2
       status=1
     fi
