@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   parts.resize(3);
   surroundings outside;
   outside.read_file = [&](const std::string&) { return parts[2]; };
-  outside.ask_compiler = [](const compile&, const std::string&) {
+  outside.ask_compiler = [](const compile_entry&, const std::string&) {
     return smfit::parse_images("75").images;
   };
   try {

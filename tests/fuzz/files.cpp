@@ -28,7 +28,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
     const check::kernel_table sampled(file, settings.tools, required.gpus(), check::depth::sample);
     diff::copies_in(shipped.files.emplace_back(check::read_shipped_file(where, file, settings)));
   };
-  packages::walker(add_file, shipped.errors, shipped.unchecked, {limit, limit, 1, limit, 100})
+  packages::walker(add_file, shipped.errors, shipped.unchecked, [](std::string_view, double) {},
+                   {limit, limit, 1, limit, 100})
       .read_bytes("input", bytes);
   if (shipped.files.empty() && shipped.errors.empty()) {
     std::abort();

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "compile/measured_file.hpp"
-#include "formats/ptx/kernels.hpp"
+#include "formats/ptx/idle.hpp"
 #include "nvcc/recipe.hpp"
 #include "program/program.hpp"
 #include "util/error.hpp"
@@ -30,7 +30,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
                                "/");
   program::digests_of(text);
   program::first_difference({text, "", ""}, {half, "", ""});
-  attempt([text] { ptx::has_only_idle_kernels(text); });
+  ptx::idleness_of_kernels(text);
   attempt([text] { nvcc::read_recipe(text, "k"); });
   attempt([text] { compile::measured_file_text(compile::parse_measured_file(text).entries); });
   return 0;

@@ -20,7 +20,7 @@ ROWS = [
     "store",
     "compile",
     "check",
-    "diff size measure machine",
+    "diff size measure machine flags",
     "cli",
 ]
 LAYERS = {folder: number for number, row in enumerate(ROWS) for folder in row.split()}

@@ -36,7 +36,7 @@ class FakeToolkit : public testing::Test {
     }
   }
 
-  outcome compile(const choices& chosen = {}) {
+  compile_outcome compile(const choices& chosen = {}) {
     optimized = 0;
     return compile_source({{"nvcc", "-c", "a.cu"}, folder.path(), {"MAKEFLAGS="}},
                           {chosen, "", {folder.path(), 1 << 20}},
@@ -118,18 +118,18 @@ TEST_F(FakeToolkit, AnErrorBeforeThePauseIsNeverHiddenByAHit) {
   compile();
   endings["cicc"].status = 1;
   endings["cicc"].errors = "a.cu(1): error: no\n";
-  const outcome done = compile();
-  EXPECT_EQ(done.status, 1);
-  EXPECT_EQ(done.said.errors, "a.cu(1): error: no\n");
+  const compile_outcome outcome = compile();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.said.errors, "a.cu(1): error: no\n");
 }
 
 TEST_F(FakeToolkit, AKilledStepIsReported) {
   endings["ptxas"].signal = 9;
   endings["ptxas"].status = 137;
-  const outcome done = compile({true});
-  EXPECT_EQ(done.status, 137);
-  EXPECT_EQ(done.plain_because, "");
-  EXPECT_NE(done.said.errors.find("ptxas for 8.0 was killed by signal 9"), std::string::npos);
+  const compile_outcome outcome = compile({true});
+  EXPECT_EQ(outcome.status, 137);
+  EXPECT_EQ(outcome.plain_because, "");
+  EXPECT_NE(outcome.said.errors.find("ptxas for 8.0 was killed by signal 9"), std::string::npos);
 }
 
 TEST_F(FakeToolkit, AFailedStepIsNotStored) {

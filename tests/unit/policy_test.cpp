@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "check/policy/rule_finder.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::policy {
 namespace {

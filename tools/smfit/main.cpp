@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -37,12 +36,12 @@ int run(const command& chosen, const std::vector<std::string>& arguments) {
     return exit_ok;
   } catch (const usage_error& problem) {
     print_error(problem.what());
-    std::fprintf(stderr, "See `smfit %s --help`.\n", chosen.name);
+    print_to_errors(std::string("See `smfit ") + chosen.name + " --help`.\n");
     return exit_bad_input;
   }
 }
 
-// See compile::options_variable.
+// ccache starts this program without its options, and hands them on in compile::options_variable.
 std::vector<std::string> with_handed_options(std::vector<std::string> arguments) {
   const std::string handed = os::variable(compile::options_variable);
   if (!handed.empty()) {
@@ -57,7 +56,7 @@ std::vector<std::string> with_handed_options(std::vector<std::string> arguments)
 
 int dispatch(const std::vector<std::string>& arguments) {
   if (arguments.empty()) {
-    std::fputs(overview().c_str(), stderr);
+    print_to_errors(overview());
     return exit_bad_input;
   }
   const std::string& name = arguments.front();
@@ -69,7 +68,7 @@ int dispatch(const std::vector<std::string>& arguments) {
     print("smfit " SMFIT_VERSION "\n");
     return exit_ok;
   }
-  // It is asking what kind of compiler this is.
+  // sccache asks with -E what kind of compiler this is.
   if (name == "-E") {
     throw error("sccache cannot run smfit. Put it last: smfit compile sccache nvcc ...");
   }
@@ -82,7 +81,7 @@ int dispatch(const std::vector<std::string>& arguments) {
       names.emplace_back(entry->name);
     }
   }
-  const bool has_all = std::count(names.begin(), names.end(), "inspect") > 0;
+  const bool has_all = contains(names, "inspect");
   throw error(
       in_quotes(name) + " is not a command. The commands are " + join(names, ", ") + "." +
       (has_all ? "" : " A build has made this smfit. For the others, install it with pip."));

@@ -254,7 +254,7 @@ def test_relocatable_code_keeps_its_images(tmp_path):
     ("arguments", "said"),
     [
         (["-j", "0"], "-j takes a number"),
-        (["--json", "--markdown"], "do not go together"),
+        (["--json", "--markdown"], "cannot stand together"),
         (["--check", "/no/file.json"], "/no/file.json"),
         (["--write", "/no/folder/file.json"], "there is no such folder"),
         (["--check", __file__], "is not a file of `smfit measure --write`"),

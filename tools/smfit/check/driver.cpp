@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::check {
@@ -17,19 +18,19 @@ struct driver_branch {
 
 // The branches are in order.
 const std::vector<driver_branch>& branches() {
-  static const std::vector<driver_branch> all = [] {
-    std::vector<driver_branch> read;
+  static const std::vector<driver_branch> known = [] {
+    std::vector<driver_branch> listed;
     for (const detail::gpu_record& record : detail::gpu_records) {
       for (std::string_view list = record.first;
            record.kind == "driver_branches" && !list.empty();) {
-        const std::string pair(detail::take_item(list));
-        read.push_back({{std::stoi(pair), std::stoi(pair.substr(pair.find('.') + 1))},
-                        std::stoi(pair.substr(pair.find('=') + 1))});
+        const std::string_view pair = detail::take_item(list);
+        listed.push_back({version::at_start_of(pair),
+                          static_cast<int>(util::leading_number(pair.substr(pair.find('=') + 1)))});
       }
     }
-    return read;
+    return listed;
   }();
-  return all;
+  return known;
 }
 
 version release_of_branch(int number) {
@@ -56,7 +57,7 @@ std::optional<driver_need> recorded_driver(std::string_view kind, capability gpu
 constexpr version first_with_zstd{12, 4};
 constexpr version first_with_concat{13, 5};
 
-// Gives the release that brought this version of PTX.
+// Returns the release that brought this version of PTX.
 version release_of_ptx(version isa) {
   if (isa.major == 8 && isa.minor >= 6) {
     return {12, isa.minor + 1};
@@ -75,12 +76,9 @@ bool is_from_cuda_13(const binary::stored_image& cubin) {
 }  // namespace
 
 std::optional<int> driver_need::branch() const {
-  for (const driver_branch& known : branches()) {
-    if (known.cuda == cuda) {
-      return known.number;
-    }
-  }
-  return std::nullopt;
+  const auto* known =
+      util::first_where(branches(), [this](const auto& entry) { return entry.cuda == cuda; });
+  return known != nullptr ? std::optional(known->number) : std::nullopt;
 }
 
 std::string driver_need::name() const {
@@ -105,9 +103,9 @@ std::string driver_need::reason() const {
   return "Tile IR " + detail.text();
 }
 
-void driver_need::raise_to(const driver_need& other) {
-  if (cuda < other.cuda || (cuda == other.cuda && other.why < why)) {
-    *this = other;
+void driver_need::raise_to(const driver_need& need) {
+  if (cuda < need.cuda || (cuda == need.cuda && need.why < why)) {
+    *this = need;
   }
 }
 
@@ -154,9 +152,9 @@ std::optional<version> toolkit_of(const binary::built_file& file, const binary::
   // module.
   std::map<std::tuple<version, std::size_t, std::size_t>, const binary::stored_image*> samples;
   for (std::size_t index = 0; index < file.modules.size(); ++index) {
-    const std::vector<binary::stored_image>& own = file.modules[index].images;
+    const std::vector<binary::stored_image>& stored_images = file.modules[index].images;
     bool tells_major = false;
-    for (const binary::stored_image& stored : own) {
+    for (const binary::stored_image& stored : stored_images) {
       if (stored.code.kind == image_kind::ptx) {
         saw(stored.is_tile_ir ? stored.format : release_of_ptx(stored.format));
         tells_major = true;
@@ -165,13 +163,13 @@ std::optional<version> toolkit_of(const binary::built_file& file, const binary::
         tells_major = true;
       }
     }
-    for (const binary::stored_image& stored : own) {
-      const bool can_open = thorough && !tells_major ? binary::unpacker::can_open(stored)
-                                                     : binary::unpacker::can_open_alone(stored);
-      if (stored.code.kind == image_kind::cubin && can_open) {
-        const bool alone = thorough && !tells_major;
-        auto& sample =
-            samples[{stored.format, alone ? 0 : stored.header.size(), alone ? index : 0}];
+    for (const binary::stored_image& stored : stored_images) {
+      const bool needs_own_sample = thorough && !tells_major;
+      if (stored.code.kind == image_kind::cubin &&
+          (needs_own_sample ? binary::unpacker::can_open(stored)
+                            : binary::unpacker::can_open_alone(stored))) {
+        auto& sample = samples[{stored.format, needs_own_sample ? 0 : stored.header.size(),
+                                needs_own_sample ? index : 0}];
         sample = sample == nullptr || cost(stored) < cost(*sample) ? &stored : sample;
       }
     }
@@ -193,7 +191,7 @@ std::optional<version> toolkit_of(const binary::built_file& file, const binary::
 }
 
 named_driver read_driver(std::string_view text) {
-  const std::string lower = detail::lower_case(text);
+  const std::string lower = lower_case(text);
   constexpr std::string_view blanks = " \t\r\n\"'";
   std::string_view rest = lower;
   rest = rest.substr(0, rest.find_last_not_of(blanks) + 1);
@@ -211,7 +209,7 @@ named_driver read_driver(std::string_view text) {
   const int first = numbers.front();
   const bool is_release = first >= 11 && first < 100;
   const bool is_branch = first >= branches().front().number && first < 1000;
-  if (!rest.empty() || numbers.size() > 3 || std::count(numbers.begin(), numbers.end(), -1) > 0 ||
+  if (!rest.empty() || numbers.size() > 3 || util::contains(numbers, -1) ||
       !(is_release || is_branch)) {
     throw util::error(util::in_quotes(text) +
                       " is not a driver. Write a CUDA release from 11.0 up, such as 12.4, or the "

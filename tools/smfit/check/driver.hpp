@@ -28,7 +28,7 @@ struct driver_need {
   std::string reason() const;
   // The branch is such as 550, if smfit knows it.
   std::optional<int> branch() const;
-  void raise_to(const driver_need& other);
+  void raise_to(const driver_need& need);
 };
 
 // These read gpus.def. They give nothing for an unknown GPU, or one that all known drivers run.
@@ -41,16 +41,16 @@ struct module_needs {
   // This applies where the driver compiles their PTX or Tile IR.
   driver_need to_compile;
 
-  void raise_to(const module_needs& other) {
-    always.raise_to(other.always);
-    to_compile.raise_to(other.to_compile);
+  void raise_to(const module_needs& need) {
+    always.raise_to(need.always);
+    to_compile.raise_to(need.to_compile);
   }
 };
 
 module_needs needs_of(const binary::fatbin& module);
 
-// Gives the newest release that compiled any of the file, as far as it tells. It opens one cubin of
-// each form. With `thorough` it opens one of each module whose headers leave the major open, and
+// Returns the newest release that compiled any of the file, as far as it tells. It opens one cubin
+// of each form. With `thorough` it opens one of each module whose headers leave the major open, and
 // may call cuobjdump.
 std::optional<version> toolkit_of(const binary::built_file& file, const binary::unpacker& images,
                                   bool thorough);

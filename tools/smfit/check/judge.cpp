@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::check {
 namespace {
@@ -21,7 +22,7 @@ launch launch_of(const std::vector<image>& codes, capability gpu) {
     return launch_of(*loaded);
   }
   const auto may_load = [gpu](const image& code) { return runs_without_guarantee(code, gpu); };
-  const bool perhaps = std::any_of(codes.begin(), codes.end(), may_load);
+  const bool perhaps = util::any_of(codes, may_load);
   return {perhaps ? verdict::not_guaranteed : verdict::none, std::nullopt};
 }
 
@@ -65,7 +66,7 @@ void judge::find_links_by_kernels() {
     return;
   }
   const auto differs = [&](std::size_t link) { return codes_[link] != codes_[links.front()]; };
-  const bool matters = std::any_of(links.begin(), links.end(), differs);
+  const bool matters = util::any_of(links, differs);
   std::map<std::string_view, std::size_t> link_of;
   for (const std::size_t link : links) {
     has_members_[link] = true;
@@ -79,8 +80,8 @@ void judge::find_links_by_kernels() {
     link_[index] = links.front();
     for (const std::string& name :
          kernels(matters ? unpacker::cheapest(modules_[index]) : nullptr)) {
-      if (const auto found = link_of.find(name); found != link_of.end()) {
-        link_[index] = found->second;
+      if (const auto entry = link_of.find(name); entry != link_of.end()) {
+        link_[index] = entry->second;
       }
     }
   }
@@ -98,17 +99,18 @@ launch judge::launch_on(std::size_t module, capability gpu) {
     }
   }
   // With no linked image for the GPU, the driver links the relocatable code itself.
-  launch own = launch_of(codes_[module], gpu);
+  launch unlinked = launch_of(codes_[module], gpu);
   const auto will_run_once_linked = [gpu](const image& code) {
     return code.kind == image_kind::lto && runs_on({image_kind::ptx, code.arch}, gpu);
   };
-  if (!own.loaded && !modules_[module].in_device_link &&
-      std::any_of(codes_[module].begin(), codes_[module].end(), will_run_once_linked)) {
-    own.lack = lack_of_code::awaits_link;
+  if (!unlinked.loaded && !modules_[module].in_device_link &&
+      util::any_of(codes_[module], will_run_once_linked)) {
+    unlinked.lack = lack_of_code::awaits_link;
   }
   const std::size_t unknown_entries =
       modules_[module].unknown_entries + modules_[link_[module].value_or(module)].unknown_entries;
-  return !own.loaded && unknown_entries > 0 ? launch{verdict::unknown, std::nullopt} : own;
+  return !unlinked.loaded && unknown_entries > 0 ? launch{verdict::unknown, std::nullopt}
+                                                 : unlinked;
 }
 
 bool judge::entered(std::size_t module, std::size_t link, const image& linked) {
@@ -126,12 +128,11 @@ bool judge::entered(std::size_t module, std::size_t link, const image& linked) {
     return false;
   }
   // nvlink 13.0 takes 9.0a code into a 9.0 image, and 13.2 leaves it out.
-  const std::vector<stored_image>& made = modules_[link].images;
   const auto is_loaded = [&linked](const stored_image& stored) { return stored.code == linked; };
-  const auto& own = kernels(unpacker::cheapest(modules_[module]));
-  const auto& there = kernels(&*std::find_if(made.begin(), made.end(), is_loaded));
-  return own.empty() || std::any_of(own.begin(), own.end(), [&there](const std::string& name) {
-           return std::binary_search(there.begin(), there.end(), name);
+  const auto& in_module = kernels(unpacker::cheapest(modules_[module]));
+  const auto& in_link = kernels(util::first_where(modules_[link].images, is_loaded));
+  return in_module.empty() || util::any_of(in_module, [&in_link](const std::string& name) {
+           return std::binary_search(in_link.begin(), in_link.end(), name);
          });
 }
 
@@ -163,8 +164,8 @@ bool judge::is_empty(std::size_t module) {
       const bool is_pruned =
           whole.images.empty() && whole.may_have_stubs && whole.role != binary::module_role::linked;
       empty = whole.unknown_entries == 0 && !is_pruned &&
-              std::all_of(whole.images.begin(), whole.images.end(), may_be_empty) &&
-              std::all_of(whole.images.begin(), whole.images.end(), is_empty_image);
+              util::all_of(whole.images, may_be_empty) &&
+              util::all_of(whole.images, is_empty_image);
     } catch (const binary::unreadable&) {
       // It then counts as code, and whoever asks for its kernels learns the cause.
       empty = false;
@@ -174,15 +175,14 @@ bool judge::is_empty(std::size_t module) {
 }
 
 const std::vector<std::string>& judge::kernels(const stored_image* stored) {
-  auto found = kernels_.find(stored);
-  if (found == kernels_.end()) {
-    const bool readable = stored != nullptr && unpacker::can_open(*stored);
-    found = kernels_
-                .emplace(stored,
-                         (readable ? images_.symbols(*stored) : binary::image_symbols()).kernels)
-                .first;
+  if (kernels_.count(stored) == 0 && stored != nullptr && unpacker::can_open(*stored)) {
+    kernels_.emplace(stored, images_.symbols(*stored).kernels);
   }
-  return found->second;
+  return kernels_[stored];
+}
+
+bool has_kind(const std::vector<image>& images, image_kind kind) {
+  return util::any_of(images, [kind](const image& code) { return code.kind == kind; });
 }
 
 std::string name_of(capability gpu) { return gpu == later_gpus ? "later" : to_string(gpu); }
@@ -192,15 +192,7 @@ util::json names_json(const std::vector<capability>& gpus) {
 }
 
 std::string names_of(const std::vector<capability>& gpus) {
-  std::string text;
-  for (const capability gpu : gpus) {
-    text += (text.empty() ? "" : " ") + name_of(gpu);
-  }
-  return text;
-}
-
-bool contains(const std::vector<capability>& gpus, capability gpu) {
-  return std::find(gpus.begin(), gpus.end(), gpu) != gpus.end();
+  return util::join(util::transformed(gpus, [](capability gpu) { return name_of(gpu); }), " ");
 }
 
 }  // namespace smfit::check

@@ -33,9 +33,10 @@ inline constexpr capability later_gpus{100, 0};
 std::string name_of(capability gpu);
 std::string names_of(const std::vector<capability>& gpus);
 util::json names_json(const std::vector<capability>& gpus);
-bool contains(const std::vector<capability>& gpus, capability gpu);
 
-// Why a GPU has no code, where the module's list of images does not say.
+bool has_kind(const std::vector<image>& images, image_kind kind);
+
+// This says why a GPU has no code, where the module's list of images does not.
 enum class lack_of_code : unsigned char {
   plain,
   // The driver takes the device link's image, and the module's code is not in it.
@@ -46,7 +47,7 @@ enum class lack_of_code : unsigned char {
   awaits_link,
 };
 
-// What one GPU gets of a module or of a kernel.
+// A launch is what one GPU gets of a module or of a kernel.
 struct launch {
   verdict outcome = verdict::none;
   // There is an image for `cubin` and `jit`.
@@ -69,7 +70,7 @@ class judge {
   // A device link does not stand for itself if the file has its relocatable modules.
   bool stands_for_itself(std::size_t module) const { return !has_members_[module]; }
   const std::vector<image>& codes(std::size_t module) const { return codes_[module]; }
-  // Gives the device link that took the module. Without one, its own images decide where it runs.
+  // Returns the device link that took the module. Without one, its own images decide where it runs.
   std::optional<std::size_t> link_of(std::size_t module) const { return link_[module]; }
   launch launch_on(std::size_t module, capability gpu);
   // Whether it is known to define nothing, as when its source file has only host code.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::check {
@@ -12,22 +13,21 @@ bool is_planned_for(const planned_target& target, capability gpu) {
   const auto asks_for_it = [gpu](const image& entry) {
     return entry.kind == image_kind::ptx && runs_on(entry, gpu);
   };
-  return target.is_for(gpu) ||
-         std::any_of(target.entries.begin(), target.entries.end(), asks_for_it);
+  return target.is_for(gpu) || util::any_of(target.entries, asks_for_it);
 }
 
 // A job that every requested GPU has a kernel for is one that the host code may count on.
 bool leaves_a_job_undone(const planned_target& target, capability gpu) {
-  return std::any_of(target.jobs.begin(), target.jobs.end(), [&](const std::vector<image>& job) {
+  return util::any_of(target.jobs, [&](const std::vector<image>& job) {
     const auto serves = [&job](capability each) { return loaded_image(job, each).has_value(); };
-    return !serves(gpu) && std::all_of(target.requested.begin(), target.requested.end(), serves);
+    return !serves(gpu) && util::all_of(target.requested, serves);
   });
 }
 
 // ops, libops.so.1, libops.a and ops.cpython-312-x86_64-linux-gnu.so are named for the target ops.
 bool is_named_for(const std::string& file_name, const std::string& target) {
-  return detail::starts_with(file_name + '.', target + '.') ||
-         detail::starts_with(file_name + '.', "lib" + target + '.');
+  return starts_with(file_name + '.', target + '.') ||
+         starts_with(file_name + '.', "lib" + target + '.');
 }
 
 }  // namespace
@@ -43,15 +43,15 @@ intent intent_of(const planned_target& target, const std::vector<image>& images,
     return ahead != target.ahead.end() && loaded_image(ahead->second, gpu);
   };
   return loaded->kind == image_kind::ptx && is_planned_for(target, gpu) &&
-                 std::all_of(parts.begin(), parts.end(), stands_back)
+                 util::all_of(parts, stands_back)
              ? intent::stands_back
              : intent::launch;
 }
 
 std::string missing_code::sentence() const {
-  std::vector<capability> served;
-  std::copy_if(target->requested.begin(), target->requested.end(), std::back_inserter(served),
-               [this](capability gpu) { return loaded_image(planned->intended, gpu).has_value(); });
+  const std::vector<capability> served = util::filtered(target->requested, [this](capability gpu) {
+    return loaded_image(planned->intended, gpu).has_value();
+  });
   return "target " + util::in_quotes(target->name) + " lacks code of " +
          util::join(planned->parts, present == 0 ? " and " : " or ") +
          (served.empty() ? "" : " for " + names_of(served)) + ": the plan has " +
@@ -80,7 +80,7 @@ missing_code plan_match::count(const planned_target& target, const planned_modul
 void plan_match::take_those_present(const std::vector<planned_target>& plan) {
   for (const planned_target& target : plan) {
     const auto is_there = [&](const auto& planned) { return count(target, planned).present > 0; };
-    if (std::any_of(target.modules.begin(), target.modules.end(), is_there)) {
+    if (util::any_of(target.modules, is_there)) {
       targets_.push_back(&target);
     }
   }
@@ -126,31 +126,31 @@ void plan_match::take_best_fits(const std::vector<planned_target>& plan,
 }
 
 std::vector<missing_code> plan_match::missing() const {
-  std::vector<missing_code> all;
+  std::vector<missing_code> shortfalls;
   for (const planned_target* target : targets_) {
     for (const planned_modules& planned : target->modules) {
       if (const missing_code counted = count(*target, planned); counted.present < planned.count) {
-        all.push_back(counted);
+        shortfalls.push_back(counted);
       }
     }
   }
-  return all;
+  return shortfalls;
 }
 
 bool plan_match::leaves_out(const module_set& set, capability gpu) const {
   std::size_t left_out = 0;
   for (const planned_target* target : targets_) {
     bool is_whole = true;
-    std::size_t own = 0;
+    std::size_t alike = 0;
     for (const planned_modules& planned : target->modules) {
       const intent meant = intent_of(*target, planned.intended, planned.parts, gpu);
       if (meant == intent::launch) {
         is_whole = is_whole && !count(*target, planned).is_a_whole_part();
       } else if (meant != intent::silent && planned.has_images(set.asked_for, set.has_tile_code)) {
-        own += planned.count;
+        alike += planned.count;
       }
     }
-    left_out += own > 0 && is_whole && !leaves_a_job_undone(*target, gpu) ? own : 0;
+    left_out += alike > 0 && is_whole && !leaves_a_job_undone(*target, gpu) ? alike : 0;
   }
   // Modules with the same images cannot be told apart, so one too many leaves the gap open for all.
   return !set.is_embedded && left_out > 0 && left_out >= count(set.asked_for, set.has_tile_code);

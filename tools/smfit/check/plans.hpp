@@ -14,10 +14,10 @@ namespace smfit::check {
 using plan_file::planned_modules;
 using plan_file::planned_target;
 
-// What a plan means for some of its code on one GPU.
+// An intent is what a plan means for some of its code on one GPU.
 enum class intent : unsigned char {
   launch,
-  // It is a fallback whose PTX would run there, but a kernel ahead of it is launched.
+  // The code is a fallback whose PTX would run there, but a kernel ahead of it is launched.
   stands_back,
   gap,
   // The plan gives the code no image there, and is not for that GPU.
@@ -39,8 +39,8 @@ struct missing_code {
   std::string sentence() const;
 };
 
-// The modules that one link made, and the plan's targets that they are the code of. A built file
-// does not say which source a module came from, so modules are counted by their images.
+// A match pairs the modules that one link made with the plan's targets that they are the code of. A
+// built file does not say which source a module came from, so modules are counted by their images.
 class plan_match {
  public:
   explicit plan_match(const std::vector<const kernel_table*>& tables);

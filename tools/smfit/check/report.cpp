@@ -1,17 +1,19 @@
 #include "check/report.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/names.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::check {
 namespace {
 
-// How the kernels of one module fare on one GPU.
+// A state says how the kernels of one module fare on one GPU.
 struct module_state {
   bool has_code = false;
   bool has_gap = false;
@@ -31,12 +33,13 @@ std::vector<module_state> states_of(const excused_file& excused, const module_se
     module_state& state = states.emplace_back();
     const bool is_left_out = excused.by_plan.count({&set, gpu}) > 0;
     for (const kernel_row& kernel : module.kernels) {
-      const launch each = table.on(set, kernel, gpu);
+      const launch launched = table.on(set, kernel, gpu);
       const bool is_excused = excused.is_excused({&set, &module, &kernel}, gpu);
-      state.has_code = state.has_code || (each.loaded && !is_left_out);
-      state.has_gap = state.has_gap || each.outcome == verdict::none;
-      state.has_meant_gap = state.has_meant_gap || is_left_out || (is_excused && !each.loaded);
-      state.worst_open = is_excused ? state.worst_open : std::max(state.worst_open, each.outcome);
+      state.has_code = state.has_code || (launched.loaded && !is_left_out);
+      state.has_gap = state.has_gap || launched.outcome == verdict::none;
+      state.has_meant_gap = state.has_meant_gap || is_left_out || (is_excused && !launched.loaded);
+      state.worst_open =
+          is_excused ? state.worst_open : std::max(state.worst_open, launched.outcome);
     }
   }
   return states;
@@ -44,7 +47,7 @@ std::vector<module_state> states_of(const excused_file& excused, const module_se
 
 // Whether each kernel of the module fares as its set does.
 bool fares_as_its_set(const excused_file& excused, const module_row& module) {
-  return std::all_of(module.kernels.begin(), module.kernels.end(), [&](const kernel_row& kernel) {
+  return util::all_of(module.kernels, [&](const kernel_row& kernel) {
     const auto excuse = excused.by_policy.lower_bound({&kernel, capability()});
     return kernel.missing_on.empty() &&
            (excuse == excused.by_policy.end() || excuse->first != &kernel);
@@ -133,17 +136,13 @@ verdict verdict_of(const gpu_result& result) {
 
 // Where all modules fare alike on a GPU, the verdict says all there is.
 void keep_gpus_where_behind(module_group& group, const file_report& report) {
-  const auto drop_if = [](std::vector<capability>& gpus, const auto& is_no_news) {
-    gpus.erase(std::remove_if(gpus.begin(), gpus.end(), is_no_news), gpus.end());
-  };
-  drop_if(group.behind_in_code, [&](capability gpu) {
-    return report.on(gpu).outcome != verdict::partial && !contains(group.left_out_of_link, gpu);
+  util::erase_if(group.behind_in_code, [&](capability gpu) {
+    return report.on(gpu).outcome != verdict::partial &&
+           !util::contains(group.left_out_of_link, gpu);
   });
-  drop_if(group.behind_in_cubins, [&](capability gpu) {
+  util::erase_if(group.behind_in_cubins, [&](capability gpu) {
     const gpu_result result = report.on(gpu);
-    const auto is_cubin = [](const image& code) { return code.kind == image_kind::cubin; };
-    return result.outcome != verdict::jit ||
-           std::none_of(result.loads.begin(), result.loads.end(), is_cubin);
+    return result.outcome != verdict::jit || !has_kind(result.loads, image_kind::cubin);
   });
 }
 
@@ -161,8 +160,7 @@ void name_kernels(module_group& group, const file_report& report, bool names_all
       };
       const bool has_label = !kernel.symbol.empty() || (module->is_read && group.set->is_embedded);
       if (has_label &&
-          (!group.behind_in_cubins.empty() ||
-           std::any_of(group.behind_in_code.begin(), group.behind_in_code.end(), is_behind))) {
+          (!group.behind_in_cubins.empty() || util::any_of(group.behind_in_code, is_behind))) {
         ranked.emplace(binary::is_helper_kernel(kernel.symbol) ? SIZE_MAX : rank++, place);
       }
     }
@@ -208,8 +206,8 @@ std::vector<kernel_place> excused_file::open_rows(capability gpu,
   std::vector<kernel_place> rows;
   std::vector<kernel_place> helpers;
   std::set<const module_row*> modules;
-  for_each_row(gpu, [&](const kernel_place& place, const launch& each) {
-    if (verdicts.count(each.outcome) == 0 || is_excused(place, gpu)) {
+  for_each_row(gpu, [&](const kernel_place& place, const launch& launched) {
+    if (verdicts.count(launched.outcome) == 0 || is_excused(place, gpu)) {
       return;
     }
     if (binary::is_helper_kernel(place.kernel->symbol)) {
@@ -224,10 +222,7 @@ std::vector<kernel_place> excused_file::open_rows(capability gpu,
   return rows;
 }
 
-bool gpu_result::loads_ptx() const {
-  const auto is_ptx = [](const image& code) { return code.kind == image_kind::ptx; };
-  return std::any_of(loads.begin(), loads.end(), is_ptx);
-}
+bool gpu_result::loads_ptx() const { return has_kind(loads, image_kind::ptx); }
 
 gpu_result file_report::on(capability gpu) const {
   const auto result = std::partition_point(
@@ -250,7 +245,7 @@ file_report make_report(excused_file excused, bool names_all_kernels) {
   }
   for (gpu_result& result : report.gpus) {
     result.outcome = verdict_of(result);
-    result.is_spared = contains(report.replaced_on, result.gpu) ||
+    result.is_spared = util::contains(report.replaced_on, result.gpu) ||
                        (result.outcome == verdict::none && result.modules_without_code == 0 &&
                         named_by_policy.count(result.gpu) > 0);
   }

@@ -13,7 +13,7 @@
 
 namespace smfit::check {
 
-// One row of a table, with its module.
+// A place is one row of a table, with its module.
 struct kernel_place {
   const module_set* set;
   const module_row* module;
@@ -23,7 +23,7 @@ struct kernel_place {
   std::string label() const;
 };
 
-// A file with what a plan and a policy say about its table.
+// An excused file has what a plan and a policy say about its table.
 struct excused_file {
   const shipped_file* file = nullptr;
   // A dependency needs only some code for each GPU.
@@ -42,8 +42,8 @@ struct excused_file {
   // Visits each row with what it launches on the GPU. Empty modules are left out.
   void for_each_row(capability gpu,
                     const std::function<void(const kernel_place&, const launch&)>& visit) const;
-  // Gives the rows that have such a verdict there and no excuse. CUB's helper kernel is left out of
-  // a module that has other such rows, as it only follows them.
+  // Returns the rows that have such a verdict there and no excuse. CUB's helper kernel is left out
+  // of a module that has other such rows, as it only follows them.
   std::vector<kernel_place> open_rows(capability gpu, const std::set<verdict>& verdicts) const;
 };
 
@@ -97,7 +97,7 @@ struct file_report : excused_file {
 
 file_report make_report(excused_file excused, bool names_all_kernels = false);
 
-// These give "cubin", "PTX", "LTO" or "Tile IR", and "cubin", "ptx", "lto" or "tile-ir".
+// These return "cubin", "PTX", "LTO" or "Tile IR", and "cubin", "ptx", "lto" or "tile-ir".
 const char* kind_of(const image& code, bool is_tile_ir);
 const char* json_kind_of(const image& code, bool is_tile_ir);
 const char* name_of(verdict outcome);

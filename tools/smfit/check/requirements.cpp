@@ -4,7 +4,7 @@
 
 #include "check/judge.hpp"
 #include "util/error.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::check {
 namespace {
@@ -16,24 +16,25 @@ bool names_a_family(const image& entry) {
 }  // namespace
 
 std::vector<capability> requirements::gpus(const std::optional<version>& toolkit) const {
-  std::vector<capability> all = gpus_named(entries, toolkit);
-  if (std::any_of(entries.begin(), entries.end(), serves_later_gpus)) {
-    all.push_back(later_gpus);
+  std::vector<capability> required = gpus_named(entries, toolkit);
+  if (util::any_of(entries, serves_later_gpus)) {
+    required.push_back(later_gpus);
   }
   for (std::size_t index = 0; plan && index < plan->size(); ++index) {
-    all.insert(all.end(), (*plan)[index].requested.begin(), (*plan)[index].requested.end());
+    required.insert(required.end(), (*plan)[index].requested.begin(),
+                    (*plan)[index].requested.end());
   }
-  return util::sorted(std::move(all));
+  return util::sorted(std::move(required));
 }
 
 void requirements::add(const requirements& more) {
-  entries.insert(entries.end(), more.entries.begin(), more.entries.end());
+  util::append(entries, more.entries);
   no_jit = no_jit || more.no_jit;
   driver = driver ? driver : more.driver;
 }
 
 bool requirements::depends_on_toolkit() const {
-  return driver || std::any_of(entries.begin(), entries.end(), names_a_family);
+  return driver || util::any_of(entries, names_a_family);
 }
 
 std::vector<capability> gpus_named(const std::vector<image>& entries,

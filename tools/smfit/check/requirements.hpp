@@ -22,14 +22,14 @@ struct requirements {
 
   bool any() const { return !entries.empty() || plan; }
   bool depends_on_toolkit() const;
-  // Gives the GPUs of the entries and of the plan, and later_gpus if an entry is plain PTX.
+  // Returns the GPUs of the entries and of the plan, and later_gpus if an entry is plain PTX.
   std::vector<capability> gpus(const std::optional<version>& toolkit = {}) const;
   // Adds what a policy requires. A driver that is set already stays.
   void add(const requirements& more);
 };
 
-// Gives the GPUs that entries name for a file from this toolkit. A family has only the members that
-// the toolkit builds for, as it has in a request.
+// Returns the GPUs that entries name for a file from this toolkit. A family has only the members
+// that the toolkit builds for, as it has in a request.
 std::vector<capability> gpus_named(const std::vector<image>& entries,
                                    const std::optional<version>& toolkit);
 

@@ -1,12 +1,12 @@
 #include "check/shipment.hpp"
 
-#include <algorithm>
 #include <map>
 #include <mutex>
 #include <tuple>
 
 #include "formats/binary/embedded.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::check {
 namespace {
@@ -23,12 +23,7 @@ std::vector<image_total> image_totals(const built_file& file) {
       last_module = &module;
     }
   }
-  std::vector<image_total> all;
-  all.reserve(totals.size());
-  for (const auto& entry : totals) {
-    all.push_back(entry.second.first);
-  }
-  return all;
+  return util::transformed(totals, [](const auto& entry) { return entry.second.first; });
 }
 
 std::vector<capability> columns_for(const std::vector<image_total>& images,
@@ -83,9 +78,7 @@ void add_notes(shipped_file& shipped, const built_file& file) {
 void add_carried_plans(shipped_file& shipped, const built_file& file) {
   for (const std::string_view text : util::sorted(file.plans)) {
     try {
-      for (plan_file::planned_target& target : plan_file::read_plan(text)) {
-        shipped.carried_plan.push_back(std::move(target));
-      }
+      util::append(shipped.carried_plan, plan_file::read_plan(text));
     } catch (const util::error& problem) {
       shipped.notes.push_back(std::string("It is judged without the plan that it carries: ") +
                               problem.what() + '.');
@@ -129,9 +122,7 @@ shipped_file read_shipped_file(const packages::location& where, built_file& file
                        toolkit_of(file, settings.tools, settings.needs_toolkit),
                        images};
   shipped.sizes = std::move(sizes);
-  for (const cuda_module& module : file.modules) {
-    shipped.needs.push_back(needs_of(module));
-  }
+  shipped.needs = util::transformed(file.modules, needs_of);
   add_carried_plans(shipped, file);
   add_notes(shipped, file);
   return shipped;
@@ -143,7 +134,7 @@ shipment read_shipment(const std::vector<std::string>& paths, const reading& set
       [&](const packages::location& where, built_file& file) {
         shipped.files.push_back(read_shipped_file(where, file, settings));
       },
-      shipped.errors, shipped.unchecked);
+      shipped.errors, shipped.unchecked, settings.progress);
   for (const std::string& path : paths) {
     walker.read_path(path);
   }

@@ -24,7 +24,7 @@ struct image_total {
   std::uint64_t bytes = 0;
 };
 
-// A file with CUDA code. It outlives the file's bytes.
+// A shipped file has CUDA code. The record outlives the file's bytes.
 struct shipped_file {
   packages::location where;
   kernel_table table;
@@ -61,6 +61,7 @@ struct reading {
   // A requirement depends on the toolkit, so that is worth more time to find.
   bool needs_toolkit = false;
   bool needs_sizes = false;
+  packages::progress_listener progress = {};
 };
 
 // Throws binary::unreadable.

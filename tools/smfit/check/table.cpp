@@ -6,24 +6,22 @@
 #include <tuple>
 
 #include "formats/binary/names.hpp"
-#include "formats/binary/stand_ins.hpp"
 #include "formats/plan_file/plan.hpp"
 #include "util/parallel.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::check {
 
-// The kernels of one module, each with the images that hold it.
+// The contents of a module are its kernels, each with the images that hold it.
 struct module_contents {
   std::map<std::string, std::vector<image>> holders;
   std::vector<image> opened;
 
   bool lacks(const std::string& symbol, const image& code) const {
-    const auto has_it = [&code](const std::vector<image>& codes) {
-      return std::find(codes.begin(), codes.end(), code) != codes.end();
-    };
     const auto kernel = holders.find(symbol);
-    return kernel != holders.end() && has_it(opened) && !has_it(kernel->second);
+    return kernel != holders.end() && util::contains(opened, code) &&
+           !util::contains(kernel->second, code);
   }
 
   bool is_in_every_image(const std::string& symbol) const {
@@ -65,15 +63,15 @@ std::vector<module_contents> contents_of(const built_file& file, const unpacker&
                                          const kernel_table::cubin_visitor& visit) {
   constexpr std::size_t most_shares = 64;
   constexpr std::size_t bytes_worth_a_share = std::size_t{128} << 10;
-  std::vector<module_contents> all(file.modules.size());
+  std::vector<module_contents> contents(file.modules.size());
   const std::size_t shares = std::min(most_shares, (file.bytes.size() / bytes_worth_a_share) + 1);
   util::in_parallel(shares, binary::unpacking_threads(), [&](std::size_t share) {
     binary::image_reader reader(tools);
-    for (std::size_t index = share; index < all.size(); index += shares) {
-      all[index] = contents_of(file.modules[index], reader, visit);
+    for (std::size_t index = share; index < contents.size(); index += shares) {
+      contents[index] = contents_of(file.modules[index], reader, visit);
     }
   });
-  return all;
+  return contents;
 }
 
 }  // namespace
@@ -93,7 +91,7 @@ class table_reader {
     const auto is_empty = [&](std::size_t index) {
       return how_deep != depth::headers && judge_.is_empty(index);
     };
-    table_.defines_nothing_ = std::all_of(judged.begin(), judged.end(), is_empty);
+    table_.defines_nothing_ = util::all_of(judged, is_empty);
     for (const std::size_t index : judged) {
       add_module(index, !table_.defines_nothing_ && is_empty(index));
     }
@@ -110,7 +108,7 @@ class table_reader {
   void add_module(std::size_t index, bool is_empty) {
     const cuda_module& module = file_.modules[index];
     module_set set{judge_.codes(index),
-                   plan_file::matching_form(binary::codes_asked_for(module)),
+                   plan_file::matching_form(module),
                    module.has_tile_code,
                    module.is_embedded,
                    is_empty,
@@ -154,7 +152,7 @@ class table_reader {
     };
     for (std::size_t index = 0; index < contents_.size(); ++index) {
       const auto& kernels = contents_[index].holders;
-      if (!judge_.stands_for_itself(index) && std::any_of(kernels.begin(), kernels.end(), is_own)) {
+      if (!judge_.stands_for_itself(index) && util::any_of(kernels, is_own)) {
         add_module(index, false);
       }
     }
@@ -162,15 +160,16 @@ class table_reader {
 
   std::vector<capability> gpus_without(const std::string& symbol, const module_set& set,
                                        const module_row& module) const {
-    const module_contents& own = contents_[module.index];
+    const module_contents& unlinked = contents_[module.index];
     const module_contents& linked = contents_[module.link.value_or(module.index)];
     std::vector<capability> gpus;
-    if (own.is_in_every_image(symbol) && linked.is_in_every_image(symbol)) {
+    if (unlinked.is_in_every_image(symbol) && linked.is_in_every_image(symbol)) {
       return gpus;
     }
     for (std::size_t column = 0; column < set.launches.size(); ++column) {
-      const launch& each = set.launches[column];
-      if (each.loaded && (each.is_from_link ? linked : own).lacks(symbol, *each.loaded)) {
+      const launch& launched = set.launches[column];
+      if (launched.loaded &&
+          (launched.is_from_link ? linked : unlinked).lacks(symbol, *launched.loaded)) {
         gpus.push_back(table_.gpus_[column]);
       }
     }
@@ -282,8 +281,8 @@ kernel_table::kernel_table(const built_file& file, const unpacker& tools,
                            std::vector<capability> gpus, depth how_deep, const cubin_visitor& visit)
     : gpus_(util::sorted(std::move(gpus))) {
   table_reader(*this, file, tools).read(how_deep, visit);
-  std::stable_sort(sets_.begin(), sets_.end(), [](const module_set& one, const module_set& other) {
-    return one.images < other.images;
+  std::stable_sort(sets_.begin(), sets_.end(), [](const module_set& left, const module_set& right) {
+    return left.images < right.images;
   });
 }
 
@@ -295,7 +294,7 @@ launch kernel_table::on(const module_set& set, capability gpu) const {
 }
 
 launch kernel_table::on(const module_set& set, const kernel_row& kernel, capability gpu) const {
-  return contains(kernel.missing_on, gpu)
+  return util::contains(kernel.missing_on, gpu)
              ? launch{verdict::none, std::nullopt, lack_of_code::not_in_image}
              : on(set, gpu);
 }

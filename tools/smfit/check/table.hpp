@@ -65,7 +65,7 @@ class kernel_table {
   kernel_table(const built_file& file, const unpacker& tools, std::vector<capability> gpus,
                depth how_deep, const cubin_visitor& visit = {});
 
-  // They are sorted.
+  // The GPUs are sorted.
   const std::vector<capability>& gpus() const { return gpus_; }
   const std::vector<module_set>& sets() const { return sets_; }
   bool defines_nothing() const { return defines_nothing_; }
@@ -87,7 +87,7 @@ class kernel_table {
   std::string missing_tool_;
 };
 
-// Gives how many kernels of a set are named, unless all are asked for.
+// Returns how many kernels of a set are named, unless all are asked for.
 std::size_t sample_size(const kernel_table& table);
 
 }  // namespace smfit::check

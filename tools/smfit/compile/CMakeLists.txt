@@ -1,6 +1,7 @@
 _smfit_program_sources(
   LINUX
   ccache.cpp
+  command.cpp
   compilation.cpp
   cubins.cpp
   graph.cpp
@@ -11,5 +12,6 @@ _smfit_program_sources(
   repeats.cpp
   source.cpp
   step_store.cpp
+  wording.cpp
   workspace.cpp
 )

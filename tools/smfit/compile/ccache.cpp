@@ -1,11 +1,13 @@
 #include "compile/ccache.hpp"
 
 #include "compile/step_store.hpp"
+#include "nvcc/dependencies.hpp"
 #include "os/system.hpp"
 #include "util/digest.hpp"
 #include "util/files.hpp"
 #include "util/json.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::compile {
@@ -19,18 +21,6 @@ std::string cache_behind(const std::string& path) {
   return nvcc::is_any(util::file_name(real), {"ccache", "sccache"}) ? real : "";
 }
 
-// ccache knows only the short names of nvcc's options for dependencies.
-nvcc::word_list with_short_dependency_options(nvcc::word_list words) {
-  nvcc::for_each_option(words, [&words](std::size_t at) {
-    for (const auto& [name, short_name] : {std::pair("--generate-dependencies-with-compile", "-MD"),
-                                           {"--dependency-output", "-MF"},
-                                           {"--dependency-target-name", "-MT"}}) {
-      words[at] = words[at] == name ? short_name : words[at];
-    }
-  });
-  return words;
-}
-
 }  // namespace
 
 nvcc::invocation with_linked_cache_named(nvcc::invocation command) {
@@ -41,40 +31,38 @@ nvcc::invocation with_linked_cache_named(nvcc::invocation command) {
     compiler = on_path.front();
   }
   const std::string cache = cache_behind(compiler);
-  const auto real = std::find_if(on_path.begin(), on_path.end(), [](const std::string& path) {
-    return cache_behind(path).empty();
-  });
-  if (!cache.empty() && real != on_path.end()) {
+  const std::string* real = util::first_where(
+      on_path, [](const std::string& path) { return cache_behind(path).empty(); });
+  if (!cache.empty() && real != nullptr) {
     command.cache = command.cache.empty() ? cache : command.cache;
     compiler = *real;
   }
   return command;
 }
 
-std::optional<os::process> through_ccache(const nvcc::invocation& command,
-                                          const nvcc::word_list& options,
-                                          const std::string& options_that_count,
-                                          const std::string& temporary_folder) {
-  nvcc::word_list words = with_short_dependency_options(command.command);
+std::optional<os::process_result> run_through_ccache(const nvcc::invocation& command,
+                                                     const nvcc::word_list& options,
+                                                     const choices& chosen) {
+  const os::interruption_guard guard;
+  const os::temporary_folder folder;
+  nvcc::word_list words = nvcc::with_short_dependency_options(command.command);
   const nvcc::word_list arguments = nvcc::arguments_of(command);
-  const bool has_dependency_option = nvcc::has_flag(
-      arguments, {"-MD", "--generate-dependencies-with-compile", "-MF", "--dependency-output"});
-  const bool leaves_out_system_headers =
-      nvcc::has_flag(arguments, {"-MMD", "--generate-nonsystem-dependencies-with-compile"});
+  const bool has_dependency_option = nvcc::names_dependency_file(arguments);
   const os::process_result prefix =
       os::run({{command.cache, "--get-config", "prefix_command"}, "", command.variables, true});
   // ccache splits its prefix at spaces.
-  if (leaves_out_system_headers || (has_dependency_option && !nvcc::has_flag(words, {"-MD"})) ||
-      !prefix.succeeded() || os::own_path().find(' ') != std::string::npos) {
+  if (nvcc::leaves_out_system_headers(arguments) ||
+      (has_dependency_option && !nvcc::has_flag(words, {"-MD"})) || !prefix.succeeded() ||
+      os::own_path().find(' ') != std::string::npos) {
     return std::nullopt;
   }
   if (!has_dependency_option) {
-    words.insert(words.end(), {"-MD", "-MF", temporary_folder + "/unwanted.d"});
+    util::append(words, {"-MD", "-MF", folder.path() + "/unwanted.d"});
   }
 
   // ccache's key has neither its prefix nor these variables, nor the options files that they name.
   util::digest key;
-  key.add(edition_of_rules).add(options_that_count).add(command.variable("NVCC_CCBIN"));
+  key.add(edition_of_rules).add(chosen.as_key()).add(command.variable("NVCC_CCBIN"));
   for (const std::string& word : nvcc::arguments_of({{words.front(), ""}, "", command.variables})) {
     key.add(word);
   }
@@ -82,19 +70,18 @@ std::optional<os::process> through_ccache(const nvcc::invocation& command,
   words.insert(words.begin(), command.cache);
 
   os::process process{words, "", command.variables, true};
-  process.variables.insert(
-      process.variables.end(),
-      {"CCACHE_DEPEND=1", "CCACHE_DIRECT=1", "CCACHE_CPP2=1", "CCACHE_NODEPEND", "CCACHE_NODIRECT",
-       "CCACHE_NOCPP2", "TMPDIR=" + temporary_folder,
-       "CCACHE_PREFIX=" + util::join(util::split_at(prefix.output, "\n"), "") + ' ' +
-           os::own_path(),
-       options_variable + ('=' + util::json(options).document())});
-  return process;
+  util::append(process.variables,
+               {"CCACHE_DEPEND=1", "CCACHE_DIRECT=1", "CCACHE_CPP2=1", "CCACHE_NODEPEND",
+                "CCACHE_NODIRECT", "CCACHE_NOCPP2", "TMPDIR=" + folder.path(),
+                "CCACHE_PREFIX=" + util::join(util::split_at(prefix.output, "\n"), "") + ' ' +
+                    os::own_path(),
+                options_variable + ('=' + util::json(options).document())});
+  return os::run(process);
 }
 
 nvcc::word_list without_ccache_key(const nvcc::word_list& command) {
   return nvcc::without_options(
-      command, [&command](std::size_t at) { return detail::starts_with(command[at], key_option); });
+      command, [&command](std::size_t at) { return starts_with(command[at], key_option); });
 }
 
 bool is_taken_for_a_compiler() {

@@ -1,10 +1,11 @@
-// ccache in front of `smfit compile`. By itself ccache keys nvcc on the text of one pass, and so
-// gives stale objects. Only its depend mode sees the files of every pass.
+// Puts ccache in front of `smfit compile`. By itself ccache keys nvcc on the text of one pass, and
+// so gives stale objects. Only its depend mode sees the files of every pass.
 #pragma once
 
 #include <optional>
 #include <string>
 
+#include "compile/choices.hpp"
 #include "nvcc/invocation.hpp"
 
 namespace smfit::compile {
@@ -16,16 +17,13 @@ inline constexpr const char* options_variable = "SMFIT_INTERNAL_COMPILE_OPTIONS"
 // An nvcc that is a link to ccache or sccache becomes that cache, before the next nvcc on the path.
 nvcc::invocation with_linked_cache_named(nvcc::invocation command);
 
-// Returns the process in which ccache looks the compile up, and runs this program on a miss.
-// Returns nothing where ccache could not see all that the compile reads. `options_that_count` are
-// those that change the object. The caller removes `temporary_folder`, even if the process is
-// killed.
-std::optional<os::process> through_ccache(const nvcc::invocation& command,
-                                          const nvcc::word_list& options,
-                                          const std::string& options_that_count,
-                                          const std::string& temporary_folder);
+// Lets ccache look the compile up, and run this program with `options` on a miss. Returns nothing
+// where ccache could not see all that the compile reads.
+std::optional<os::process_result> run_through_ccache(const nvcc::invocation& command,
+                                                     const nvcc::word_list& options,
+                                                     const choices& chosen);
 
-// Takes out the word that through_ccache() has added for ccache's key.
+// Takes out the word that run_through_ccache() has added for ccache's key.
 nvcc::word_list without_ccache_key(const nvcc::word_list& command);
 
 // Whether ccache has started this program as if it were a compiler, as in `ccache smfit compile`.

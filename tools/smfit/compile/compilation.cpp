@@ -1,11 +1,10 @@
 #include "compile/compilation.hpp"
 
-#include <fstream>
-
 #include "compile/host.hpp"
 #include "util/digest.hpp"
 #include "util/json.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::compile {
@@ -13,42 +12,35 @@ namespace {
 
 using util::json;
 
-// The ranks of the keys for a whole object.
+// These are the ranks of the keys for a whole object.
 constexpr std::size_t by_code = 0;
 constexpr std::size_t by_code_and_lines = 1;
 constexpr std::size_t by_code_and_folder = 2;
 
-// The object is written in place, since it may be a device or a link.
-void write_object(const std::string& path, const std::string& bytes) {
-  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
-    throw nvcc::not_for_us("the object cannot be written");
-  }
-}
-
 // A stored object has these notes, so that the log says the same of it as when it was made.
-std::string notes_of(const outcome& done) {
+std::string notes_of(const compile_outcome& outcome) {
   std::vector<std::string> shared;
-  for (const auto& [pass, leader] : done.shared) {
-    shared.insert(shared.end(), {nvcc::name_of(pass), nvcc::name_of(leader)});
+  for (const auto& [pass, leader] : outcome.shared) {
+    util::append(shared, {nvcc::name_of(pass), nvcc::name_of(leader)});
   }
   return json::object({{"shared", shared},
-                       {"built", to_string(done.built)},
-                       {"kept", static_cast<int>(done.kept)},
-                       {"doubt", done.doubt}})
+                       {"built", to_string(outcome.built)},
+                       {"kept", static_cast<int>(outcome.kept)},
+                       {"doubt", outcome.doubt}})
       .document();
 }
 
-void take_notes(const json& notes, outcome& done) {
+void take_notes(const json& notes, compile_outcome& outcome) {
   const std::vector<json>& shared = notes["shared"].array();
   const auto architecture_at = [&shared](std::size_t at) {
     return detail::read_architecture(shared.at(at).string()).value_or(architecture());
   };
   for (std::size_t at = 0; at < shared.size(); at += 2) {
-    done.shared.emplace_back(architecture_at(at), architecture_at(at + 1));
+    outcome.shared.emplace_back(architecture_at(at), architecture_at(at + 1));
   }
-  done.built = parse_images(notes["built"].string()).images;
-  done.kept = static_cast<keeps_images>(std::stoi(notes["kept"].number()));
-  done.doubt = notes["doubt"].string();
+  outcome.built = parse_images(notes["built"].string()).images;
+  outcome.kept = static_cast<keeps_images>(std::stoi(notes["kept"].number()));
+  outcome.doubt = notes["doubt"].string();
 }
 
 }  // namespace
@@ -83,8 +75,8 @@ void compilation::preprocess() {
 // Where a file was found does not count, since its text does.
 std::string compilation::inputs(std::vector<std::string> folders) const {
   std::sort(folders.rbegin(), folders.rend());
-  util::digest all;
-  all.add(edition_of_rules).add(recipe_.build).add(to_string(recipe_.codes()));
+  util::digest digest;
+  digest.add(edition_of_rules).add(recipe_.build).add(to_string(recipe_.codes()));
   const auto add_text = [&](const std::string& path) {
     std::string text(os::mapped_file(path).bytes());
     for (const std::string& folder : folders) {
@@ -92,24 +84,24 @@ std::string compilation::inputs(std::vector<std::string> folders) const {
       text = util::replaced(text, folder == "/" ? "" : start, "\"");
     }
     const program::text_digests digests = program::digests_of(text);
-    all.add(digests.code);
-    all.add(digests.reads_places || recipe_.records_lines ? digests.line_numbers : "");
+    digest.add(digests.code);
+    digest.add(digests.reads_places || recipe_.records_lines ? digests.line_numbers : "");
   };
   for (const nvcc::pass& pass : recipe_.passes) {
-    all.add(flags_of(pass.compile, space_));
+    digest.add(flags_of(pass.compile, space_));
     add_text(pass.compile.input);
   }
   add_text(recipe_.host_front_end.input);
   for (const nvcc::packed_image& packed : recipe_.images) {
-    all.add(packed.assembly ? flags_of(recipe_.assemblies[*packed.assembly], space_) : "");
+    digest.add(packed.assembly ? flags_of(recipe_.assemblies[*packed.assembly], space_) : "");
   }
-  return all.text();
+  return digest.text();
 }
 
 // The preprocessor's messages are part of the key, so that all messages can be stored in order.
 lookup compilation::look_up_object() {
   std::vector<nvcc::step> parts{recipe_.host_front_end, recipe_.pack, recipe_.host_compile};
-  parts.insert(parts.end(), recipe_.assemblies.begin(), recipe_.assemblies.end());
+  util::append(parts, recipe_.assemblies);
   util::digest code;
   util::digest lines;
   for (std::size_t pass = 0; pass <= pass_texts_.size(); ++pass) {
@@ -126,9 +118,7 @@ lookup compilation::look_up_object() {
     }
   }
   lines.add(sources.empty() ? "" : dates_of(sources, space_));
-  for (const bool choice : {chosen_.shares, chosen_.across_10, chosen_.drops_repeats}) {
-    code.add(choice ? "yes" : "no");
-  }
+  code.add(chosen_.as_key());
   const messages said = space_.all_messages();
   code.add(to_string(recipe_.codes())).add(said.output).add(said.errors);
   const std::string with_lines = code.text() + lines.text();
@@ -141,48 +131,48 @@ std::size_t compilation::rank_for_object(const std::string& bytes,
                                          bool has_debug_information) const {
   const std::string id = passes_.id_of_this_object();
   const auto has_id = [&id](std::string_view text) {
-    return !id.empty() && text.find(id) != std::string_view::npos;
+    return !id.empty() && util::contains(text, id);
   };
   const auto ptx_has_id = [&](const nvcc::pass& pass) {
     return has_id(os::mapped_file(pass.compile.output).bytes());
   };
   if (has_debug_information || recipe_.records_lines || has_id(bytes) ||
-      std::any_of(recipe_.passes.begin(), recipe_.passes.end(), ptx_has_id)) {
+      util::any_of(recipe_.passes, ptx_has_id)) {
     return by_code_and_folder;
   }
   const bool reads_places =
-      host_text_.reads_places || std::any_of(pass_texts_.begin(), pass_texts_.end(),
-                                             [](const auto& text) { return text.reads_places; });
+      host_text_.reads_places ||
+      util::any_of(pass_texts_, [](const auto& text) { return text.reads_places; });
   return reads_places || passes_.depends_on_lines() || !space_.all_messages().empty()
              ? by_code_and_lines
              : by_code;
 }
 
-void compilation::describe(outcome& done) const {
+void compilation::describe(compile_outcome& outcome) const {
   for (std::size_t pass = 0; pass < recipe_.passes.size(); ++pass) {
     if (const std::size_t leader = passes_.leader_of(pass); leader != pass) {
-      done.shared.emplace_back(recipe_.passes[pass].arch, recipe_.passes[leader].arch);
+      outcome.shared.emplace_back(recipe_.passes[pass].arch, recipe_.passes[leader].arch);
     }
-    done.doubt = done.doubt.empty() ? passes_.obstacle_of(pass) : done.doubt;
+    outcome.doubt = outcome.doubt.empty() ? passes_.obstacle_of(pass) : outcome.doubt;
   }
-  done.built = util::sorted(cubins_.stand_ins());
-  done.kept = cubins_.kept();
+  outcome.built = util::sorted(cubins_.stand_ins());
+  outcome.kept = cubins_.kept();
 }
 
-void compilation::make_object(const std::function<std::optional<findings>()>& known,
-                              outcome& done) {
-  done.passes = recipe_.passes.size();
-  done.asked_for = recipe_.codes();
+void compilation::make_object(const std::function<std::optional<known_repeats>()>& known,
+                              compile_outcome& outcome) {
+  outcome.passes = recipe_.passes.size();
+  outcome.asked_for = recipe_.codes();
   host_step host(space_, stored_);
   lookup question = host.runs_apart() ? look_up_object() : lookup();
   if (question.hit) {
-    take_notes(json::parse(question.hit->notes), done);
-    write_object(space_.object(), question.hit->bytes);
-    done.said = question.hit->said;
+    take_notes(json::parse(question.hit->notes), outcome);
+    write_in_place(space_.object(), question.hit->bytes);
+    outcome.said = question.hit->said;
     return;
   }
 
-  const std::optional<findings> measured = known();
+  const std::optional<known_repeats> measured = known();
   graph steps;
   passes_.add_to(steps, measured ? &*measured : nullptr);
   const std::size_t last_place = recipe_.host_compile.place;
@@ -201,13 +191,14 @@ void compilation::make_object(const std::function<std::optional<findings>()>& kn
     });
   }
   space_.run(steps);
-  describe(done);
-  done.said = space_.all_messages();
+  describe(outcome);
+  outcome.said = space_.all_messages();
   if (!host.runs_apart()) {
     return;
   }
 
-  step_result object{host.object_with_images(), done.said, stored_.seconds_saved(), notes_of(done)};
+  step_result object{host.object_with_images(), outcome.said, stored_.seconds_saved(),
+                     notes_of(outcome)};
   for (const tool_run& run : space_.runs()) {
     object.cpu_seconds += run.kind != nvcc::tool::preprocessor ? run.cpu_seconds : 0;
   }
@@ -218,29 +209,29 @@ void compilation::make_object(const std::function<std::optional<findings>()>& kn
     stored_.keep(question, rank_for_object(object.bytes, host.has_debug_information()), object);
   }
   if (!stored_.has_refuted_a_result()) {
-    write_object(space_.object(), object.bytes);
+    write_in_place(space_.object(), object.bytes);
   }
 }
 
-findings compilation::make_images() {
+known_repeats compilation::make_images() {
   graph steps;
   passes_.add_to(steps, nullptr);
   cubins_.add_to(steps, nullptr);
   space_.run(steps);
-  findings found = passes_.found();
-  found.twins = cubins_.twins();
+  known_repeats repeats = passes_.repeats();
+  repeats.twins = cubins_.twins();
   for (const nvcc::pass& pass : recipe_.passes) {
-    found.is_quiet &= space_.said_by(pass.compile).empty();
+    repeats.is_quiet &= space_.said_by(pass.compile).empty();
   }
   for (const nvcc::step& step : recipe_.assemblies) {
-    found.is_quiet &= space_.said_by(step).empty();
+    repeats.is_quiet &= space_.said_by(step).empty();
   }
-  return found;
+  return repeats;
 }
 
-void compilation::run_front_ends(const std::vector<std::size_t>& wanted_passes) {
+void compilation::run_front_ends(const std::vector<std::size_t>& chosen_passes) {
   graph steps;
-  passes_.add_front_ends_to(steps, wanted_passes);
+  passes_.add_front_ends_to(steps, chosen_passes);
   space_.run(steps);
 }
 

@@ -1,5 +1,5 @@
-// One source, compiled by nvcc's own steps. preprocess() comes first, and then one of the three
-// ways on. They throw step_failed as nvcc would fail, and util::error where plain nvcc must do it.
+// Compiles one source by nvcc's own steps. preprocess() comes first, and then one of the three ways
+// on. They throw step_failed as nvcc would fail, and util::error where plain nvcc must do it.
 #pragma once
 
 #include <string>
@@ -20,10 +20,11 @@ class compilation {
   std::string inputs(std::vector<std::string> folders) const;
 
   // Writes the object. `known` is asked only if the store does not have the whole object.
-  void make_object(const std::function<std::optional<findings>()>& known, outcome& done);
+  void make_object(const std::function<std::optional<known_repeats>()>& known,
+                   compile_outcome& outcome);
   // Makes the images and no object, and returns what repeats.
-  findings make_images();
-  void run_front_ends(const std::vector<std::size_t>& wanted_passes);
+  known_repeats make_images();
+  void run_front_ends(const std::vector<std::size_t>& chosen_passes);
 
   const passes& device_passes() const { return passes_; }
   const cubins& images() const { return cubins_; }
@@ -31,7 +32,7 @@ class compilation {
  private:
   lookup look_up_object();
   std::size_t rank_for_object(const std::string& bytes, bool has_debug_information) const;
-  void describe(outcome& done) const;
+  void describe(compile_outcome& outcome) const;
 
   workspace& space_;
   step_store& stored_;

@@ -2,17 +2,15 @@
 
 #include "formats/binary/stand_ins.hpp"
 #include "formats/binary/twins.hpp"
-#include "formats/ptx/target.hpp"
+#include "formats/ptx/text.hpp"
 #include "util/digest.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::compile {
 namespace {
-
-std::string digest_of_file(const std::string& path) {
-  return util::digest_of(os::mapped_file(path).bytes());
-}
 
 // ptxas reads its PTX, and the dates of the sources whose lines that records.
 std::string input_of_ptxas(const nvcc::step& step, const workspace& space) {
@@ -24,28 +22,28 @@ std::string input_of_ptxas(const nvcc::step& step, const workspace& space) {
   return util::digest_of(ptx.bytes()) + (sources.empty() ? "" : dates_of(sources, space));
 }
 
-bool have_same_machine_code(const std::string& one, const std::string& other) {
+bool have_same_machine_code(const std::string& first, const std::string& second) {
   const auto code_of = [](const std::string& path) {
     return binary::machine_code_of(binary::elf_file(os::mapped_file(path).bytes()));
   };
-  return binary::are_twins(code_of(one), code_of(other));
+  return binary::are_twins(code_of(first), code_of(second));
 }
 
 // The failure of a step that smfit has changed may be smfit's own, so plain nvcc must try.
-void run_changed_step(const char* failure_as_clause, const std::function<void()>& run) {
+void run_changed_step(nvcc::plain_reason reason, const std::function<void()>& run) {
   try {
     run();
   } catch (const step_failed& failure) {
     if (failure.was_killed) {
       throw;
     }
-    throw nvcc::not_for_us(failure_as_clause);
+    throw nvcc::not_for_us(reason);
   }
 }
 
 }  // namespace
 
-graph::node cubins::add_to(graph& steps, const findings* known) {
+graph::node cubins::add_to(graph& steps, const known_repeats* known) {
   const nvcc::recipe& recipe = space_.recipe();
   if (chosen_.drops_repeats) {
     kept_ =
@@ -71,7 +69,7 @@ graph::node cubins::add_to(graph& steps, const findings* known) {
 }
 
 bool cubins::is_known_twin(const nvcc::assembly& step) const {
-  return !step.output.empty() && std::any_of(twins_.begin(), twins_.end(), [&](const auto& pair) {
+  return !step.output.empty() && util::any_of(twins_, [&](const auto& pair) {
     return step.arch == pair.second ||
            (step.arch->gpu == pair.first.gpu && step.arch != pair.first);
   });
@@ -92,7 +90,7 @@ void cubins::assemble(const nvcc::assembly& step) {
   if (passes_.leader_of(step.pass) == step.pass) {
     make(step);
   } else {
-    run_changed_step("ptxas refuses the PTX of a lower pass", [&] { make(step); });
+    run_changed_step(nvcc::plain_reason::lent_ptx_refused, [&] { make(step); });
   }
 }
 
@@ -138,7 +136,7 @@ bool cubins::are_twins(std::size_t lower, architecture target, std::size_t highe
   }
   const std::pair pair(target, image_at(higher).code.arch);
   if (knows_twins_) {
-    return std::count(twins_.begin(), twins_.end(), pair) > 0;
+    return util::contains(twins_, pair);
   }
   const std::string& lower_file = image_at(lower).file;
   if (!have_same_machine_code(lower_file, image_at(higher).file)) {
@@ -177,7 +175,7 @@ void cubins::pack(nvcc::step step) {
     if (kept != packed.code.arch) {
       *option = "--image3=kind=elf,sm=" + nvcc::name_of(kept) + ",file=" + file;
     }
-    images.add(stored_.is_on() ? digest_of_file(file) : "");
+    images.add(stored_.is_on() ? util::digest_of(os::mapped_file(file).bytes()) : "");
   }
   if (const std::string mark = binary::stand_in_mark(recipe.codes(), stand_ins_); !mark.empty()) {
     if (step.value("--ident").empty()) {
@@ -185,7 +183,7 @@ void cubins::pack(nvcc::step step) {
     }
     step.set_value("--ident", step.value("--ident") + mark);
   }
-  run_changed_step("fatbinary has failed", [&] {
+  run_changed_step(nvcc::plain_reason::fatbinary_failed, [&] {
     stored_.make(step, space_.process_for(step), {images.text()}, [](const auto&) { return 0; });
   });
 }

@@ -17,7 +17,7 @@ class cubins {
 
   // Returns the step after which the images are chosen. The twins that `known` has are taken on
   // trust, and not assembled.
-  graph::node add_to(graph& steps, const findings* known);
+  graph::node add_to(graph& steps, const known_repeats* known);
   // Writes the fatbin to the output of `step`, which is a run of fatbinary.
   void pack(nvcc::step step);
 

@@ -1,7 +1,10 @@
 #include "compile/graph.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <future>
+
+#include "util/ranges.hpp"
 
 namespace smfit::compile {
 namespace {
@@ -16,9 +19,9 @@ graph::node graph::add(std::size_t place, std::vector<need> needs, std::function
   return steps_.size() - 1;
 }
 
-bool graph::is_met(need wanted) const {
-  const stage now = steps_[wanted.step].now;
-  return now >= wanted.reached && now != stage::abandoned;
+bool graph::is_met(need needed) const {
+  const stage now = steps_[needed.step].now;
+  return now >= needed.reached && now != stage::abandoned;
 }
 
 const graph::entry* graph::first_failure() const {
@@ -34,19 +37,17 @@ const graph::entry* graph::first_failure() const {
 // Abandons the steps that can no longer run, and returns those that can start.
 std::vector<graph::node> graph::ready_steps() {
   const entry* failed = first_failure();
-  const auto is_lost = [this](need wanted) { return steps_[wanted.step].now == stage::abandoned; };
+  const auto is_lost = [this](need needed) { return steps_[needed.step].now == stage::abandoned; };
   std::vector<node> ready;
   for (node index = 0; index < steps_.size(); ++index) {
     entry& step = steps_[index];
     if (step.now != stage::waiting) {
       continue;
     }
-    if ((failed != nullptr && failed->place <= step.place) ||
-        std::any_of(step.needs.begin(), step.needs.end(), is_lost)) {
+    if ((failed != nullptr && failed->place <= step.place) || util::any_of(step.needs, is_lost)) {
       step.now = stage::abandoned;
       changed_.notify_all();
-    } else if (std::all_of(step.needs.begin(), step.needs.end(),
-                           [this](need wanted) { return is_met(wanted); })) {
+    } else if (util::all_of(step.needs, [this](need needed) { return is_met(needed); })) {
       ready.push_back(index);
     }
   }
@@ -97,15 +98,15 @@ void graph::announce(node step) {
   changed_.notify_all();
 }
 
-bool graph::has(need wanted) {
+bool graph::has(need needed) {
   const std::lock_guard<std::mutex> held(lock_);
-  return is_met(wanted);
+  return is_met(needed);
 }
 
-void graph::await(need wanted) {
+void graph::await(need needed) {
   std::unique_lock<std::mutex> held(lock_);
-  changed_.wait(held, [&] { return steps_[wanted.step].now >= wanted.reached; });
-  if (!is_met(wanted)) {
+  changed_.wait(held, [&] { return steps_[needed.step].now >= needed.reached; });
+  if (!is_met(needed)) {
     throw left_waiting();
   }
 }

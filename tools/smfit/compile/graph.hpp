@@ -10,7 +10,7 @@
 namespace smfit::compile {
 
 // Takes the number of steps that could run now, and returns how many may. One always may.
-using slot_count = std::function<std::size_t(std::size_t wanted)>;
+using slot_count = std::function<std::size_t(std::size_t ready)>;
 
 class graph {
  public:
@@ -33,9 +33,9 @@ class graph {
 
   // The steps themselves call these three.
   void announce(node step);
-  bool has(need wanted);
+  bool has(need needed);
   // Waits for a step that was added earlier. If that is abandoned, so is the caller.
-  void await(need wanted);
+  void await(need needed);
 
  private:
   struct entry {
@@ -46,7 +46,7 @@ class graph {
     std::exception_ptr failure = {};
   };
 
-  bool is_met(need wanted) const;
+  bool is_met(need needed) const;
   const entry* first_failure() const;
   std::vector<node> ready_steps();
   void perform(node step);

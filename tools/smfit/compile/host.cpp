@@ -7,13 +7,12 @@
 #include "program/lines.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::compile {
 namespace {
-
-using detail::starts_with;
 
 // With these flags, and those that start so, the compiler reads only its text, and writes only the
 // object.
@@ -30,8 +29,8 @@ bool is_plain_flag(const std::string& word) {
       " ");
   const auto is_start = [&word](std::string_view start) { return starts_with(word, start); };
   return nvcc::is_any(word, {"-c", "-w"}) ||
-         (std::any_of(starts.begin(), starts.end(), is_start) && !is_start("-Wa,") &&
-          !is_start("-Wp,") && !is_start("-gsplit") && !is_start("-mllvm"));
+         (util::any_of(starts, is_start) && !is_start("-Wa,") && !is_start("-Wp,") &&
+          !is_start("-gsplit") && !is_start("-mllvm"));
 }
 
 // The file's own name stands in for its path, which the object could otherwise hold.
@@ -48,7 +47,7 @@ std::string with_fatbin(std::string object, std::string_view fatbin, const char*
   const binary::elf_file file(object);
   const binary::elf_section* section = file.find(section_name);
   if (section == nullptr || file.contents(*section).size() != size_of_empty_fatbin) {
-    throw nvcc::not_for_us("its host code puts data of its own beside the fatbin");
+    throw nvcc::not_for_us(nvcc::plain_reason::data_beside_fatbin);
   }
   const std::size_t header_place =
       file.header().e_shoff + (sizeof(Elf64_Shdr) * (section - file.sections().data()));
@@ -115,7 +114,7 @@ void host_step::compile_without_images(const std::string& stub) {
            starts_with(empty_pack.words[at], "--create");
   });
   if (!space_.attempt(empty_pack, space_.process_for(empty_pack)).succeeded()) {
-    throw nvcc::not_for_us("fatbinary makes no empty fatbin");
+    throw nvcc::not_for_us(nvcc::plain_reason::fatbinary_failed);
   }
   nvcc::step step = with_own_files(stub);
   step.set_output(folder_ + "host.o");
@@ -135,8 +134,8 @@ void host_step::compile_without_images(const std::string& stub) {
   preprocess.set_output(folder_ + "host.ii");
   const bool has_text = space_.attempt(preprocess, space_.process_for(preprocess)).succeeded();
   const std::string text = has_text ? util::read_file(preprocess.output) : "";
-  reads_other_files_ = !has_text || text.find(".incbin") != std::string::npos ||
-                       text.find(".include ") != std::string::npos;
+  reads_other_files_ =
+      !has_text || util::contains(text, ".incbin") || util::contains(text, ".include ");
   if (reads_other_files_) {
     space_.run(step, process);
     return;
@@ -162,7 +161,7 @@ void host_step::compile_with_images(const std::string& stub) {
   nvcc::step step = with_own_files(stub);
   const std::string text = step.input;
   step.set_input("-");
-  step.words.insert(step.words.end(), {"-iquote", util::folder_of(text)});
+  util::append(step.words, {"-iquote", util::folder_of(text)});
   os::process process = space_.process_for(step);
   process.input = text;
   try {

@@ -10,12 +10,8 @@
 
 namespace smfit::compile {
 
-// These return the words of the log.
-const char* word_for(nvcc::tool kind);
-const char* word_for(answer result);
-
 // Several programs may append at once.
-void append_to_log(const std::string& path, const outcome& done);
+void append_to_log(const std::string& path, const compile_outcome& outcome);
 
 // Returns the last line for each object. A line without the lists `steps` and `lookups` gets empty
 // ones.

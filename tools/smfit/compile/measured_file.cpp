@@ -8,7 +8,7 @@
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::compile {
@@ -16,7 +16,7 @@ namespace {
 
 using util::json;
 
-// In their order, and with repeats.
+// Returns the images in their order, and with repeats.
 std::vector<image> image_list(const std::string& text) {
   std::vector<image> images;
   for (const std::string& word : util::split_at(text, " =")) {
@@ -30,48 +30,45 @@ std::vector<image> image_list(const std::string& text) {
   return images;
 }
 
-// "7.5=8.0 9.0"
+// Reads a text such as "7.5=8.0 9.0".
 std::vector<std::vector<architecture>> groups_in(const json& field) {
   std::vector<std::vector<architecture>> groups;
   for (const std::string& word : util::split_at(field.string(), " ")) {
-    groups.emplace_back();
-    for (const image& code : image_list(word)) {
-      groups.back().push_back(code.arch);
-    }
+    groups.push_back(util::transformed(image_list(word), &image::arch));
   }
   return groups;
 }
 
 // Version 1 names each image's stand-in, whose pass was taken to have its program.
-entry read_first_version(const json& stored, const std::string& toolkit) {
-  entry read{toolkit,
-             stored["source"].string(),
-             stored["target"].string(),
-             image_list(stored["images"].string()),
-             {},
-             ""};
+measured_entry read_first_version(const json& stored, const std::string& toolkit) {
+  measured_entry result{toolkit,
+                        stored["source"].string(),
+                        stored["target"].string(),
+                        image_list(stored["images"].string()),
+                        {},
+                        ""};
   const std::vector<image> merged = image_list(stored["merged"].string());
-  if (merged.size() != read.images.size()) {
-    throw util::error("the lists of " + util::in_quotes(read.source) + " differ in length");
+  if (merged.size() != result.images.size()) {
+    throw util::error("the lists of " + util::in_quotes(result.source) + " differ in length");
   }
   std::map<architecture, std::vector<architecture>> groups;
   for (std::size_t at = 0; at < merged.size(); ++at) {
-    groups[merged[at].source].push_back(read.images[at].source);
+    groups[merged[at].source].push_back(result.images[at].source);
   }
   for (const auto& group : groups) {
-    read.found.programs.push_back(util::sorted(group.second));
+    result.repeats.programs.push_back(util::sorted(group.second));
   }
-  return read;
+  return result;
 }
 
-entry read_entry(const json& stored) {
+measured_entry read_entry(const json& stored) {
   return {stored["toolkit"].string(), stored["source"].string(),
           stored["target"].string(),  image_list(stored["images"].string()),
-          findings_in(stored),        stored["proof"].string()};
+          repeats_in(stored),         stored["proof"].string()};
 }
 
-std::vector<entry> read_whole(const json& whole) {
-  std::vector<entry> entries;
+std::vector<measured_entry> read_whole(const json& whole) {
+  std::vector<measured_entry> entries;
   const std::string version = whole["version"].number();
   if (version == "1") {
     for (const json& toolkit : whole["toolkits"].fields()) {
@@ -80,9 +77,7 @@ std::vector<entry> read_whole(const json& whole) {
       }
     }
   } else if (version == "2") {
-    for (const json& stored : whole["entries"].array()) {
-      entries.push_back(read_entry(stored));
-    }
+    entries = util::transformed(whole["entries"].array(), read_entry);
   } else {
     throw util::error("it has version " + version + ", and this smfit reads 1 and 2");
   }
@@ -90,16 +85,16 @@ std::vector<entry> read_whole(const json& whole) {
 }
 
 // Each entry has a line of its own, so those of both sides can be taken.
-std::vector<entry> read_conflicted(std::string_view text) {
-  std::vector<entry> entries;
+std::vector<measured_entry> read_conflicted(std::string_view text) {
+  std::vector<measured_entry> entries;
   std::string toolkit;
   for (std::string line : util::split_at(text, "\r\n")) {
     line.erase(0, line.find_first_not_of(" \t")).erase(line.find_last_not_of(", \t") + 1);
-    if (detail::starts_with(line, "{\"toolkit\"")) {
+    if (starts_with(line, "{\"toolkit\"")) {
       entries.push_back(read_entry(json::parse(line)));
-    } else if (detail::starts_with(line, "{\"source\"")) {
+    } else if (starts_with(line, "{\"source\"")) {
       entries.push_back(read_first_version(json::parse(line), toolkit));
-    } else if (detail::ends_with(line, "\": [")) {
+    } else if (ends_with(line, "\": [")) {
       toolkit = line.substr(1, line.find('"', 1) - 1);
     }
   }
@@ -108,38 +103,31 @@ std::vector<entry> read_conflicted(std::string_view text) {
 
 }  // namespace
 
-void add_findings(json& object, const findings& found) {
-  std::vector<std::string> programs;
-  for (const std::vector<architecture>& group : found.programs) {
-    std::string& text = programs.emplace_back();
-    for (const architecture pass : group) {
-      text += (text.empty() ? "" : "=") + to_string(pass);
-    }
-  }
-  std::vector<std::string> twins;
-  twins.reserve(found.twins.size());
-  for (const auto& [kept, repeat] : found.twins) {
-    twins.push_back(to_string(kept) + '=' + to_string(repeat));
-  }
+void add_repeats(json& object, const known_repeats& repeats) {
+  const auto programs = util::transformed(
+      repeats.programs, [](const auto& group) { return util::spelled(group, "="); });
+  const auto twins = util::transformed(repeats.twins, [](const auto& pair) {
+    return to_string(pair.first) + '=' + to_string(pair.second);
+  });
   object.add("programs", util::join(programs, " ")).add("twins", util::join(twins, " "));
-  object.add("quiet", found.is_quiet);
+  object.add("quiet", repeats.is_quiet);
 }
 
-findings findings_in(const json& object) {
-  findings found{groups_in(object["programs"]), {}, object["quiet"].boolean()};
+known_repeats repeats_in(const json& object) {
+  known_repeats repeats{groups_in(object["programs"]), {}, object["quiet"].boolean()};
   for (const std::vector<architecture>& pair : groups_in(object["twins"])) {
     if (pair.size() != 2) {
       throw util::error(util::in_quotes(object["twins"].string()) + " is not a list of pairs");
     }
-    found.twins.emplace_back(pair[0], pair[1]);
+    repeats.twins.emplace_back(pair[0], pair[1]);
   }
-  return found;
+  return repeats;
 }
 
-std::string proof_of(const std::string& inputs, const findings& found) {
-  json all = json::object({{"inputs", inputs}});
-  add_findings(all, found);
-  return util::digest_of(all.document());
+std::string proof_of(const std::string& inputs, const known_repeats& repeats) {
+  json proved = json::object({{"inputs", inputs}});
+  add_repeats(proved, repeats);
+  return util::digest_of(proved.document());
 }
 
 std::vector<std::string> movable_folders(const std::string& measured_file,
@@ -151,8 +139,7 @@ std::vector<std::string> movable_folders(const std::string& measured_file,
   const std::string project =
       util::common_folder(util::folder_of(util::real_path(measured_file)), real);
   const std::string below = '/' + util::path_below(project, real).value_or("");
-  return {here,
-          detail::ends_with(path, below) ? path.substr(0, path.size() - below.size()) : project};
+  return {here, ends_with(path, below) ? path.substr(0, path.size() - below.size()) : project};
 }
 
 measured_file parse_measured_file(std::string_view text) {
@@ -162,7 +149,7 @@ measured_file parse_measured_file(std::string_view text) {
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     return {{}, true};
   }
-  if (detail::starts_with(text, "<<<<<<<") || text.find("\n<<<<<<<") != std::string_view::npos) {
+  if (starts_with(text, "<<<<<<<") || util::contains(text, "\n<<<<<<<")) {
     return {read_conflicted(text), true};
   }
   return {read_whole(json::parse(text)), false};
@@ -178,23 +165,25 @@ measured_file read_measured_file(const std::string& path) {
   }
 }
 
-std::string measured_file_text(std::vector<entry> entries) {
-  const auto key = [](const entry& own) {
-    return std::tie(own.source, own.target, own.toolkit, own.images, own.proof);
+std::string measured_file_text(std::vector<measured_entry> entries) {
+  const auto key = [](const measured_entry& entry) {
+    return std::tie(entry.source, entry.target, entry.toolkit, entry.images, entry.proof);
   };
   std::stable_sort(entries.begin(), entries.end(),
-                   [&key](const entry& one, const entry& other) { return key(one) < key(other); });
-  const auto is_same = [&key](const entry& one, const entry& other) {
-    return key(one) == key(other);
+                   [&key](const measured_entry& left, const measured_entry& right) {
+                     return key(left) < key(right);
+                   });
+  const auto is_same = [&key](const measured_entry& left, const measured_entry& right) {
+    return key(left) == key(right);
   };
   entries.erase(std::unique(entries.begin(), entries.end(), is_same), entries.end());
-  const auto spell = [](const entry& own) {
-    json line = json::object({{"toolkit", own.toolkit},
-                              {"source", own.source},
-                              {"target", own.target},
-                              {"images", to_string(own.images)}});
-    add_findings(line, own.found);
-    return line.add("proof", own.proof);
+  const auto spell = [](const measured_entry& entry) {
+    json line = json::object({{"toolkit", entry.toolkit},
+                              {"source", entry.source},
+                              {"target", entry.target},
+                              {"images", to_string(entry.images)}});
+    add_repeats(line, entry.repeats);
+    return line.add("proof", entry.proof);
   };
   return json::object({{"version", 2}, {"entries", json::list(entries, spell)}}).document();
 }

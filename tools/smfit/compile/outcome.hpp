@@ -48,30 +48,33 @@ struct messages {
   bool empty() const { return output.empty() && errors.empty(); }
 };
 
-struct outcome {
+struct compile_outcome {
   // The status and the messages are those that nvcc would give.
   int status = 0;
   messages said;
   // These sentences are smfit's own.
   std::vector<std::string> complaints;
   std::string object;
-  // Why plain nvcc must compile it, as a clause. Then the fields above and below say nothing.
+  // This clause says why `plain_run` must do the work instead. Then the other fields say nothing.
   std::string plain_because;
+  os::process plain_run;
+  // ccache has answered. On a miss, the run of smfit that it has started has reported the rest.
+  bool is_from_ccache = false;
 
   std::size_t passes = 0;
-  // Each pass that has another's PTX, with that one.
+  // Each pass that has another's PTX is here, with that other pass.
   std::vector<std::pair<architecture, architecture>> shared;
   std::vector<image> asked_for;
   std::vector<image> built;
   keeps_images kept = keeps_images::no;
-  // What a witness may hide, or what has kept a pass from being shared, as a phrase.
+  // This phrase says what a witness may hide, or what has kept a pass from being shared.
   std::string doubt;
   // Whether the measured file had the answer, if one is named.
   std::optional<bool> is_from_file;
 
   std::vector<tool_run> runs;
   std::vector<store_lookup> lookups;
-  // What has kept the store from working, as a clause.
+  // This clause says what has kept the store from working.
   std::string store_trouble;
   double seconds_saved = 0;
 };

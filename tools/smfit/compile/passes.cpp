@@ -2,11 +2,12 @@
 
 #include <filesystem>
 
-#include "formats/ptx/target.hpp"
+#include "compile/wording.hpp"
+#include "formats/ptx/text.hpp"
 #include "util/digest.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::compile {
@@ -16,14 +17,12 @@ constexpr util::version first_release_with_a_seed{12, 9};
 // cicc writes this last part of the stub only when it ends.
 constexpr std::string_view end_of_stub = "\n#pragma GCC diagnostic pop\n";
 
-// The ranks of the keys for PTX.
+// These are the ranks of the keys for PTX.
 constexpr std::size_t by_program = 0;
 constexpr std::size_t by_program_and_id = 1;
 constexpr std::size_t by_text = 2;
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
+using util::contains;
 
 // cicc reports some errors before its pause, and fails only later.
 bool has_reported_an_error(const os::process_result& so_far) {
@@ -37,7 +36,7 @@ void make_own_module_id(nvcc::step& step, const std::string& seed) {
     step.set_value("--module_id_file_name", step.output + ".module_id");
   }
   if (!seed.empty() && step.value("--frandom-seed").empty()) {
-    added.insert(added.end(), {"--frandom-seed", seed});
+    util::append(added, {"--frandom-seed", seed});
   }
   step.words.insert(step.words.begin() + 1, added.begin(), added.end());
 }
@@ -79,12 +78,12 @@ std::string passes::seed() const {
 std::string passes::id_of_this_object() const {
   const std::vector<std::string> parts = util::split_at(module_id_, "_");
   const std::string last = parts.size() < 4 ? "" : parts.back();
-  const bool is_own =
+  const bool is_of_this_object =
       seed().empty()
           ? !last.empty() && last.find_first_not_of("0123456789") == std::string::npos &&
                 parts[parts.size() - 2].size() == 8
           : last.size() == 8 && std::to_string(std::strtoul(last.c_str(), nullptr, 16)) == seed();
-  return is_own ? module_id_ : "";
+  return is_of_this_object ? module_id_ : "";
 }
 
 void passes::add_host_front_end(graph& steps) {
@@ -137,23 +136,23 @@ void passes::add_lending(graph& steps, std::size_t pass) {
   });
 }
 
-void passes::add_to(graph& steps, const findings* known) {
+void passes::add_to(graph& steps, const known_repeats* known) {
   compares_ = chosen_.shares && known == nullptr;
   add_host_front_end(steps);
   const std::string included_stub = space_.recipe().host_front_end.value("--stub_file_name");
   for (std::size_t pass = 0; pass < states_.size(); ++pass) {
-    state& own = states_[pass];
+    state& progress = states_[pass];
     const architecture arch = steps_of(pass).arch;
-    while (own.leader < pass &&
-           (known == nullptr || steps_of(own.leader).arch != known->leader_of(arch, chosen_))) {
-      ++own.leader;
+    while (progress.leader < pass && (known == nullptr || steps_of(progress.leader).arch !=
+                                                              known->leader_of(arch, chosen_))) {
+      ++progress.leader;
     }
-    own.is_skipped = known != nullptr && known->is_quiet && own.leader != pass;
-    if (!own.is_skipped) {
+    progress.is_skipped = known != nullptr && known->is_quiet && progress.leader != pass;
+    if (!progress.is_skipped) {
       add_cicc(steps, pass);
     }
     if (util::file_name(steps_of(pass).stub()) == included_stub) {
-      stub_pass_ = own.is_skipped ? own.leader : pass;
+      stub_pass_ = progress.is_skipped ? progress.leader : pass;
     }
   }
   for (std::size_t pass = 1; chosen_.shares && pass < states_.size(); ++pass) {
@@ -161,10 +160,10 @@ void passes::add_to(graph& steps, const findings* known) {
   }
 }
 
-void passes::add_front_ends_to(graph& steps, const std::vector<std::size_t>& wanted) {
+void passes::add_front_ends_to(graph& steps, const std::vector<std::size_t>& chosen_passes) {
   optimizes_ = false;
   add_host_front_end(steps);
-  for (const std::size_t pass : util::sorted(wanted)) {
+  for (const std::size_t pass : util::sorted(chosen_passes)) {
     if (!states_[pass].identity) {
       states_[pass].leader = pass;
       add_cicc(steps, pass);
@@ -191,17 +190,17 @@ bool passes::has_right_id(std::size_t pass) const {
 
 // Returns false if the run has guessed a wrong id for the module, and is of no use.
 bool passes::run_cicc(graph& steps, std::size_t pass, const nvcc::step& step) {
-  state& own = states_[pass];
+  state& progress = states_[pass];
   std::optional<front_end> paused;
   bool is_of_use = true;
   const auto take_front_end = [&](std::string_view rest_of_stub) {
     steps.await({host_front_end_});
-    own.stub = util::read_file(steps_of(pass).stub()).append(rest_of_stub);
+    progress.stub = util::read_file(steps_of(pass).stub()).append(rest_of_stub);
     is_of_use = !nvcc::has_flag(step.words, {"--gen_module_id_file"}) || has_right_id(pass);
     if (is_of_use) {
       identify(steps, pass);
     }
-    return is_of_use && optimizes_ && own.leader == pass;
+    return is_of_use && optimizes_ && progress.leader == pass;
   };
 
   os::process process = space_.process_for(step);
@@ -210,7 +209,7 @@ bool passes::run_cicc(graph& steps, std::size_t pass, const nvcc::step& step) {
     if (has_reported_an_error(so_far)) {
       return true;
     }
-    own.front_end_seconds = so_far.cpu_seconds;
+    progress.front_end_seconds = so_far.cpu_seconds;
     paused = front_end{so_far, std::filesystem::file_size(steps_of(pass).witness())};
     if (!take_front_end(end_of_stub)) {
       return false;
@@ -221,37 +220,35 @@ bool passes::run_cicc(graph& steps, std::size_t pass, const nvcc::step& step) {
   const os::process_result result = space_.run(step, process);
 
   if (!paused) {
-    own.depends_on_lines = true;
-    own.front_end_seconds = result.cpu_seconds;
+    progress.depends_on_lines = true;
+    progress.front_end_seconds = result.cpu_seconds;
     take_front_end("");
-  } else if (is_of_use && optimizes_ && own.leader == pass) {
+  } else if (is_of_use && optimizes_ && progress.leader == pass) {
     finish_ptx(pass, *paused, result);
   }
   return is_of_use;
 }
 
 void passes::identify(graph& steps, std::size_t pass) {
-  state& own = states_[pass];
+  state& progress = states_[pass];
   const bool is_compared = compares_ || !optimizes_;
-  if (is_compared || (stored_.is_on() && own.leader == pass)) {
+  if (is_compared || (stored_.is_on() && progress.leader == pass)) {
     const mapped_pass texts(steps_of(pass));
-    own.identity =
-        program::identity_of(texts.evidence(own.stub, module_id_, space_.recipe().records_lines),
-                             is_compared ? program::purpose::comparing : program::purpose::storing);
+    progress.identity = program::identity_of(
+        texts.evidence(progress.stub, module_id_, space_.recipe().records_lines),
+        is_compared ? program::purpose::comparing : program::purpose::storing);
     if (space_.recipe().has_device_debug) {
-      own.identity->doubt = program::doubt{program::doubt::cause::option, "-G"};
+      progress.identity->doubt = program::doubt{program::doubt::cause::option, "-G"};
     }
-    for (const std::string& word : space_.arguments()) {
-      if (detail::starts_with(word, "-Xcicc")) {
-        own.identity->doubt = program::doubt{program::doubt::cause::option, "-Xcicc"};
-      }
+    if (nvcc::passes_options_to_cicc(space_.arguments())) {
+      progress.identity->doubt = program::doubt{program::doubt::cause::option, "-Xcicc"};
     }
   }
-  steps.announce(own.cicc_step);
-  for (std::size_t lower = 0; compares_ && lower < pass && own.leader == pass; ++lower) {
+  steps.announce(progress.cicc_step);
+  for (std::size_t lower = 0; compares_ && lower < pass && progress.leader == pass; ++lower) {
     if (may_share(steps_of(lower).arch, steps_of(pass).arch, chosen_)) {
       steps.await({states_[lower].cicc_step, graph::stage::announced});
-      own.leader = have_one_program(lower, pass) ? lower : pass;
+      progress.leader = have_one_program(lower, pass) ? lower : pass;
     }
   }
 }
@@ -260,10 +257,9 @@ void passes::identify(graph& steps, std::size_t pass) {
 bool passes::optimizes_through_sccache(std::size_t pass) const {
   bool has_relative_path = false;
   if (space_.has_sccache() && space_.recipe().records_lines) {
-    program::for_each_line(os::mapped_file(steps_of(pass).compile.input).bytes(),
-                           [&](const program::line& next) {
-                             has_relative_path |= !detail::starts_with(next.file, "/");
-                           });
+    program::for_each_line(
+        os::mapped_file(steps_of(pass).compile.input).bytes(),
+        [&](const program::line& next) { has_relative_path |= !starts_with(next.file, "/"); });
   }
   return space_.has_sccache() && !has_relative_path;
 }
@@ -286,107 +282,89 @@ lookup passes::look_up_ptx(std::size_t pass) {
 
 // Only what the optimizer has said is stored, since the front end always runs.
 void passes::finish_ptx(std::size_t pass, const front_end& paused, os::process_result result) {
-  state& own = states_[pass];
+  state& progress = states_[pass];
   const nvcc::step& step = steps_of(pass).compile;
-  const messages before = result.was_stopped ? space_.said_by(step)
-                                             : messages{paused.so_far.output, paused.so_far.errors};
+  const messages before = space_.messages_of(result.was_stopped ? result : paused.so_far);
   if (const std::optional<step_result>& hit = paused.question.hit) {
     util::write_file(step.output, hit->bytes);
     space_.say(step, {before.output + hit->said.output, before.errors + hit->said.errors});
-    own.optimizer_seconds = hit->cpu_seconds;
-    own.depends_on_lines = paused.question.rank == by_text;
+    progress.optimizer_seconds = hit->cpu_seconds;
+    progress.depends_on_lines = paused.question.rank == by_text;
     return;
   }
   if (result.was_stopped) {
     result = space_.run(step, space_.through_sccache(step));
-  } else if (util::read_file(steps_of(pass).stub()) != own.stub ||
+  } else if (util::read_file(steps_of(pass).stub()) != progress.stub ||
              std::filesystem::file_size(steps_of(pass).witness()) != paused.witness_size) {
-    throw nvcc::not_for_us("cicc has written more after its front end than smfit knows of");
+    throw nvcc::not_for_us(nvcc::plain_reason::more_after_front_end);
   }
-  own.optimizer_seconds = std::max(result.cpu_seconds - own.front_end_seconds, 0.0);
-  if (!own.identity) {
+  progress.optimizer_seconds = std::max(result.cpu_seconds - progress.front_end_seconds, 0.0);
+  if (!progress.identity) {
     return;
   }
-  const messages all = space_.said_by(step);
+  const messages said = space_.said_by(step);
   const step_result made{util::read_file(step.output),
-                         {all.output.substr(std::min(before.output.size(), all.output.size())),
-                          all.errors.substr(std::min(before.errors.size(), all.errors.size()))},
-                         own.optimizer_seconds};
+                         {said.output.substr(std::min(before.output.size(), said.output.size())),
+                          said.errors.substr(std::min(before.errors.size(), said.errors.size()))},
+                         progress.optimizer_seconds};
   const mapped_pass texts(steps_of(pass));
   const bool records_lines = space_.recipe().records_lines;
   // The optimizer's messages name lines.
-  own.depends_on_lines =
-      own.identity->doubt || !made.said.empty() ||
+  progress.depends_on_lines =
+      progress.identity->doubt || !made.said.empty() ||
       program::shows_more_than_key(made.bytes, texts.evidence("", module_id_, records_lines),
-                                   *own.identity, space_.directory());
+                                   *progress.identity, space_.directory());
   const bool needs_id = records_lines || contains(made.bytes, module_id_);
   stored_.keep(paused.question,
-               own.depends_on_lines ? by_text : (needs_id ? by_program_and_id : by_program), made);
+               progress.depends_on_lines ? by_text : (needs_id ? by_program_and_id : by_program),
+               made);
 }
 
 bool passes::depends_on_lines() const {
-  return std::any_of(states_.begin(), states_.end(),
-                     [](const state& pass) { return pass.depends_on_lines; });
+  return util::any_of(states_, [](const state& pass) { return pass.depends_on_lines; });
 }
 
 std::string passes::obstacle_of(std::size_t pass) const {
-  using cause = program::doubt::cause;
   const std::optional<program::identity>& identity = states_[pass].identity;
-  if (!identity || !identity->doubt) {
-    const std::string name = identity ? identity->lowered_function : "";
-    return name.empty() ? "" : name + ", whose code may depend on the architecture";
-  }
-  const std::string& name = identity->doubt->name;
-  switch (identity->doubt->why) {
-    case cause::attribute_value:
-      return "the attribute " + name + " with a name in its argument";
-    case cause::unknown_pragma:
-      return "the pragma " + name;
-    case cause::wide_integer:
-      return "the type " + name;
-    case cause::nan_constant:
-      return "a NaN constant that is not spelled where it is used";
-    default:
-      return "the option " + name;
-  }
+  return identity ? obstacle_in(*identity) : "";
 }
 
-bool passes::have_one_key(std::size_t one, std::size_t other) const {
+bool passes::have_one_key(std::size_t first, std::size_t second) const {
   const auto flags_but_architecture = [this](std::size_t pass) {
     nvcc::step step = steps_of(pass).compile;
     step.set_value("-arch", "");
     return flags_of(step, space_);
   };
-  const std::optional<program::identity>& first = states_[one].identity;
-  const std::optional<program::identity>& second = states_[other].identity;
-  return first && second && first->key_between_passes == second->key_between_passes &&
-         flags_but_architecture(one) == flags_but_architecture(other);
+  const std::optional<program::identity>& left = states_[first].identity;
+  const std::optional<program::identity>& right = states_[second].identity;
+  return left && right && left->key_between_passes == right->key_between_passes &&
+         flags_but_architecture(first) == flags_but_architecture(second);
 }
 
-bool passes::have_one_program(std::size_t one, std::size_t other) const {
-  return obstacle_of(one).empty() && obstacle_of(other).empty() && have_one_key(one, other);
+bool passes::have_one_program(std::size_t first, std::size_t second) const {
+  return obstacle_of(first).empty() && obstacle_of(second).empty() && have_one_key(first, second);
 }
 
-std::optional<program::difference> passes::difference(std::size_t one, std::size_t other) const {
-  return program::first_difference(mapped_pass(steps_of(one)).evidence("", module_id_, false),
-                                   mapped_pass(steps_of(other)).evidence("", module_id_, false));
+std::optional<program::difference> passes::difference(std::size_t first, std::size_t second) const {
+  return program::first_difference(mapped_pass(steps_of(first)).evidence("", module_id_, false),
+                                   mapped_pass(steps_of(second)).evidence("", module_id_, false));
 }
 
-findings passes::found() const {
-  findings all;
+known_repeats passes::repeats() const {
+  known_repeats result;
   std::vector<std::size_t> firsts;
   for (std::size_t pass = 0; pass < states_.size(); ++pass) {
-    const auto first = std::find_if(firsts.begin(), firsts.end(), [&](std::size_t other) {
-      return have_one_program(other, pass);
+    const auto first = std::find_if(firsts.begin(), firsts.end(), [&](std::size_t earlier) {
+      return have_one_program(earlier, pass);
     });
     const auto group = static_cast<std::size_t>(first - firsts.begin());
     if (first == firsts.end()) {
       firsts.push_back(pass);
-      all.programs.emplace_back();
+      result.programs.emplace_back();
     }
-    all.programs[group].push_back(steps_of(pass).arch);
+    result.programs[group].push_back(steps_of(pass).arch);
   }
-  return all;
+  return result;
 }
 
 }  // namespace smfit::compile

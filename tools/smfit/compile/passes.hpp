@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compile/findings.hpp"
+#include "compile/choices.hpp"
 #include "compile/step_store.hpp"
 #include "program/program.hpp"
 
@@ -20,17 +20,17 @@ class passes {
       : space_(space), stored_(stored), chosen_(chosen), texts_(texts), states_(texts.size()) {}
 
   // Adds the host's front end and every pass. With `known`, no programs are compared.
-  void add_to(graph& steps, const findings* known);
+  void add_to(graph& steps, const known_repeats* known);
   // Adds the host's front end, and only the front ends of these passes, unless they have run.
-  void add_front_ends_to(graph& steps, const std::vector<std::size_t>& wanted);
+  void add_front_ends_to(graph& steps, const std::vector<std::size_t>& chosen_passes);
 
-  // What later steps wait for.
+  // These two return what later steps wait for.
   graph::need ptx_of(std::size_t pass) const { return {states_[pass].ptx_step}; }
   std::vector<graph::need> host_text_and_stub() const;
 
-  // The rest may be asked once those are there.
+  // The other functions may be called once those steps are done.
 
-  // The host's side of the kernels, which the host's text includes.
+  // Returns the host's side of the kernels, which the host's text includes.
   const std::string& stub() const { return states_[stub_pass_].stub; }
   // Returns the module's id if it tells this object from another of the same source, or else
   // nothing.
@@ -42,11 +42,11 @@ class passes {
 
   std::size_t leader_of(std::size_t pass) const { return states_[pass].leader; }
   // Returns which passes have one program. Twins are found later, from the cubins.
-  findings found() const;
+  known_repeats repeats() const;
   // Returns what keeps the pass from being compared, as a phrase, or else nothing.
   std::string obstacle_of(std::size_t pass) const;
-  bool have_one_key(std::size_t one, std::size_t other) const;
-  std::optional<program::difference> difference(std::size_t one, std::size_t other) const;
+  bool have_one_key(std::size_t first, std::size_t second) const;
+  std::optional<program::difference> difference(std::size_t first, std::size_t second) const;
   // These CPU times are 0 for what has not run, and has not come from the store.
   double front_end_seconds(std::size_t pass) const { return states_[pass].front_end_seconds; }
   double optimizer_seconds(std::size_t pass) const { return states_[pass].optimizer_seconds; }
@@ -73,7 +73,7 @@ class passes {
   bool run_cicc(graph& steps, std::size_t pass, const nvcc::step& step);
   bool has_right_id(std::size_t pass) const;
   void identify(graph& steps, std::size_t pass);
-  bool have_one_program(std::size_t one, std::size_t other) const;
+  bool have_one_program(std::size_t first, std::size_t second) const;
   bool optimizes_through_sccache(std::size_t pass) const;
   lookup look_up_ptx(std::size_t pass);
   void finish_ptx(std::size_t pass, const front_end& paused, os::process_result result);

@@ -2,29 +2,28 @@
 
 #include <optional>
 
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+
 namespace smfit::compile {
 namespace {
 
-std::vector<image> only_ptx(std::vector<image> images) {
-  const auto is_other = [](const image& code) { return code.kind != image_kind::ptx; };
-  images.erase(std::remove_if(images.begin(), images.end(), is_other), images.end());
-  return images;
+std::vector<image> only_ptx(const std::vector<image>& images) {
+  return util::filtered(images, [](const image& code) { return code.kind == image_kind::ptx; });
 }
 
 // Whether each GPU then loads the stand-in of what it loaded before, also where it is made to
 // compile PTX.
-bool serves_alike(const std::vector<image>& own, const std::vector<image>& proposed) {
-  std::vector<capability> gpus = named_gpus(own);
-  const std::vector<capability> known = known_gpus();
-  gpus.insert(gpus.end(), known.begin(), known.end());
+bool serves_alike(const std::vector<image>& images, const std::vector<image>& proposed) {
+  std::vector<capability> gpus = named_gpus(images);
+  util::append(gpus, known_gpus());
   // A GPU of a major that does not exist yet must keep its PTX too.
   gpus.push_back({std::max_element(gpus.begin(), gpus.end())->major + 1, 0});
   for (const auto& [before, after] :
-       {std::pair(own, proposed), std::pair(only_ptx(own), only_ptx(proposed))}) {
+       {std::pair(images, proposed), std::pair(only_ptx(images), only_ptx(proposed))}) {
     for (const capability gpu : gpus) {
       const std::optional<image> loaded = loaded_image(before, gpu);
-      const auto index = std::find(before.begin(), before.end(), loaded) - before.begin();
-      if (loaded && loaded_image(after, gpu) != after[static_cast<std::size_t>(index)]) {
+      if (loaded && loaded_image(after, gpu) != after[util::index_of(before, loaded)]) {
         return false;
       }
     }
@@ -33,10 +32,10 @@ bool serves_alike(const std::vector<image>& own, const std::vector<image>& propo
 }
 
 // Of two cubins for one GPU, the driver's choice is left alone.
-bool has_a_rival(const std::vector<image>& images, const image& own) {
-  return own.kind == image_kind::cubin &&
-         std::count_if(images.begin(), images.end(), [&own](const image& code) {
-           return code.kind == own.kind && code.arch.gpu == own.arch.gpu;
+bool has_a_rival(const std::vector<image>& images, const image& cubin) {
+  return cubin.kind == image_kind::cubin &&
+         std::count_if(images.begin(), images.end(), [&cubin](const image& code) {
+           return code.kind == cubin.kind && code.arch.gpu == cubin.arch.gpu;
          }) > 1;
 }
 
@@ -44,29 +43,29 @@ bool has_a_rival(const std::vector<image>& images, const image& own) {
 
 std::vector<image> stand_ins_for(const std::vector<image>& images, const choices& chosen,
                                  const twin_test& are_twins) {
-  std::vector<image> now = images;
+  std::vector<image> stand_ins = images;
   for (std::size_t higher = 0; higher < images.size(); ++higher) {
-    const image& own = images[higher];
-    for (std::size_t lower = 0; lower < higher && now[higher] == own; ++lower) {
-      const image& other = images[lower];
-      image kept = now[lower];
-      if (other.kind != own.kind || kept.arch.gpu != other.arch.gpu ||
-          !may_share(other.arch, own.arch, chosen) || has_a_rival(images, other) ||
-          has_a_rival(images, own)) {
+    const image& repeat = images[higher];
+    for (std::size_t lower = 0; lower < higher && stand_ins[higher] == repeat; ++lower) {
+      const image& candidate = images[lower];
+      image kept = stand_ins[lower];
+      if (candidate.kind != repeat.kind || kept.arch.gpu != candidate.arch.gpu ||
+          !may_share(candidate.arch, repeat.arch, chosen) || has_a_rival(images, candidate) ||
+          has_a_rival(images, repeat)) {
         continue;
       }
       if (kept.kind == image_kind::cubin && kept.arch.suffix == arch_suffix::a) {
         kept = {image_kind::cubin, {kept.arch.gpu, arch_suffix::f}};
       }
-      std::vector<image> proposed = now;
+      std::vector<image> proposed = stand_ins;
       proposed[lower] = proposed[higher] = kept;
-      if (runs_on(kept, own.arch.gpu) && serves_alike(images, proposed) &&
+      if (runs_on(kept, repeat.arch.gpu) && serves_alike(images, proposed) &&
           are_twins(lower, kept.arch, higher)) {
-        now = proposed;
+        stand_ins = proposed;
       }
     }
   }
-  return now;
+  return stand_ins;
 }
 
 // The toolkit's headers declare each of these names once, and only CUB's use one.
@@ -78,25 +77,11 @@ keeps_images reason_to_keep(bool is_relocatable, std::string_view host_text) {
        {"ptxVersion", "binaryVersion", "CU_FUNC_ATTRIBUTE_PTX_VERSION",
         "CU_FUNC_ATTRIBUTE_BINARY_VERSION"}) {
     if (host_text.find(name) != host_text.rfind(name)) {
-      return host_text.find("PtxVersionUncached") != std::string_view::npos
-                 ? keeps_images::cub_or_thrust
-                 : keeps_images::reads_labels;
+      return util::contains(host_text, "PtxVersionUncached") ? keeps_images::cub_or_thrust
+                                                             : keeps_images::reads_labels;
     }
   }
   return keeps_images::no;
-}
-
-std::string clause_for(keeps_images reason) {
-  switch (reason) {
-    case keeps_images::relocatable:
-      return "it is relocatable";
-    case keeps_images::cub_or_thrust:
-      return "it holds CUB or Thrust, which read a kernel's ptxVersion";
-    case keeps_images::reads_labels:
-      return "it reads a kernel's ptxVersion or binaryVersion";
-    default:
-      return "";
-  }
 }
 
 }  // namespace smfit::compile

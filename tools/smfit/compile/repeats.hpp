@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "compile/findings.hpp"
+#include "compile/choices.hpp"
 
 namespace smfit::compile {
 
@@ -18,11 +18,9 @@ using twin_test = std::function<bool(std::size_t lower, architecture target, std
 std::vector<image> stand_ins_for(const std::vector<image>& images, const choices& chosen,
                                  const twin_test& are_twins);
 
-// Why a source keeps all its images. Its code may read which image a kernel was loaded from.
+// A source keeps all its images where its code may read which image a kernel was loaded from.
 enum class keeps_images : unsigned char { no, relocatable, cub_or_thrust, reads_labels };
 
 keeps_images reason_to_keep(bool is_relocatable, std::string_view host_text);
-// Returns the reason as a clause, or nothing for `no`.
-std::string clause_for(keeps_images reason);
 
 }  // namespace smfit::compile

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "compile/findings.hpp"
+#include "compile/choices.hpp"
 #include "compile/outcome.hpp"
 #include "compile/workspace.hpp"
 #include "store/store.hpp"
@@ -12,7 +12,7 @@ namespace smfit::compile {
 
 struct settings {
   choices chosen;
-  // The path of a measured file, if one is named.
+  // This is the path of a measured file, if one is named.
   std::string measured = {};
   store::settings store = {};
   // Whether steps run in spite of a hit. A result that differs from the stored one is a failure.
@@ -20,7 +20,7 @@ struct settings {
 };
 
 // A signal that ends the program first ends the steps, and removes their files.
-outcome compile_source(const nvcc::invocation& command, const settings& wanted,
-                       const runner& start = os::run);
+compile_outcome compile_source(const nvcc::invocation& command, const settings& request,
+                               const runner& start = os::run);
 
 }  // namespace smfit::compile

@@ -6,6 +6,7 @@
 #include "util/files.hpp"
 #include "util/json.hpp"
 #include "util/paths.hpp"
+#include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::compile {
@@ -24,8 +25,8 @@ nvcc::word_list words_that_count(const nvcc::step& step) {
           .has_value();
     }
     return step.kind == tool::host_compiler &&
-           (nvcc::take_value(words, at, {"-I", "-isystem", "-o"}) ||
-            detail::starts_with(words[at], "-I") || words[at] == step.input);
+           (nvcc::take_value(words, at, {"-I", "-isystem", "-o"}) || starts_with(words[at], "-I") ||
+            words[at] == step.input);
   });
 }
 
@@ -93,8 +94,8 @@ std::string step_store::identity_of(const nvcc::step& step) {
     nvcc::step question{tool::preprocessor, words_that_count(step)};
     question.words.insert(question.words.begin(), {step.words.front(), "-###", "-pipe"});
     question.words.emplace_back("/dev/null");
-    const os::process_result told = space_.attempt(question, space_.process_for(question));
-    identity.add(util::replaced(told.errors, space_.directory(), ""));
+    const os::process_result reply = space_.attempt(question, space_.process_for(question));
+    identity.add(util::replaced(reply.errors, space_.directory(), ""));
   }
   return known = identity.text();
 }
@@ -201,14 +202,15 @@ bool step_store::has_refuted_a_result() const {
   return !refuted_.empty();
 }
 
-void step_store::report_to(outcome& done) const {
+void step_store::report_to(compile_outcome& outcome) const {
   const std::lock_guard<std::mutex> held(lock_);
-  done.lookups = lookups_;
-  done.seconds_saved = seconds_saved_;
-  done.store_trouble = results_.trouble();
+  outcome.lookups = lookups_;
+  outcome.seconds_saved = seconds_saved_;
+  outcome.store_trouble = results_.trouble();
   for (const std::string& name : refuted_) {
-    done.complaints.push_back(space_.recipe().source + ": " + name +
-                              " gives another result than the stored one, which is now removed.");
+    outcome.complaints.push_back(
+        space_.recipe().source + ": " + name +
+        " gives another result than the stored one, which is now removed.");
   }
 }
 

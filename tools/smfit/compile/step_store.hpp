@@ -38,7 +38,7 @@ struct step_result {
 struct lookup {
   nvcc::step step;
   std::vector<std::string> keys;
-  // The result to use, and the rank of its key.
+  // A hit has the result to use, and the rank of its key.
   std::optional<step_result> hit = {};
   std::size_t rank = 0;
   // Under --recheck a stored result is here instead, and the step runs.
@@ -66,7 +66,7 @@ class step_store {
   void count_as_saved(double seconds);
   double seconds_saved() const;
   // Adds the lookups and the time saved. A result that --recheck has refuted is a complaint.
-  void report_to(outcome& done) const;
+  void report_to(compile_outcome& outcome) const;
   bool has_refuted_a_result() const;
 
  private:

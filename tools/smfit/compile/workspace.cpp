@@ -1,10 +1,12 @@
 #include "compile/workspace.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "os/system.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 #include "util/words.hpp"
 
@@ -18,19 +20,24 @@ constexpr util::version proved_releases[] = {{12, 4}, {12, 6}, {12, 8}, {12, 9},
 
 // The path keeps its dots, since a folder before them may be a link.
 std::string from_folder(const std::string& folder, const std::string& path) {
-  return detail::starts_with(path, "/") ? path : folder + '/' + path;
+  return starts_with(path, "/") ? path : folder + '/' + path;
 }
 
 // A wrapper may start a server, which would outlive the library that a compiler is given.
 bool is_no_wrapper(const std::string& host_compiler) {
   const std::string path = util::real_path(host_compiler);
   const std::string name = util::file_name(path);
-  return name.find("cache") == std::string::npos && name.find("distcc") == std::string::npos &&
-         name.find("icecc") == std::string::npos &&
-         !detail::starts_with(os::mapped_file(path).bytes(), "#!");
+  return !util::contains(name, "cache") && !util::contains(name, "distcc") &&
+         !util::contains(name, "icecc") && !starts_with(os::mapped_file(path).bytes(), "#!");
 }
 
 }  // namespace
+
+void write_in_place(const std::string& path, std::string_view bytes) {
+  if (!(std::ofstream(path, std::ios::binary) << bytes << std::flush)) {
+    throw nvcc::not_for_us(nvcc::plain_reason::cannot_write, path);
+  }
+}
 
 workspace::workspace(nvcc::invocation command, runner start)
     : command_(std::move(command)),
@@ -40,10 +47,10 @@ workspace::workspace(nvcc::invocation command, runner start)
       directory_(util::real_path(command_.directory)),
       tokens_(command_.variable("MAKEFLAGS")) {
   if (!nvcc::compiles_to_object(arguments_)) {
-    throw nvcc::not_for_us("it does not compile to an object");
+    throw nvcc::not_for_us(nvcc::plain_reason::no_object);
   }
   if (const auto option = nvcc::option_beyond_steps(arguments_)) {
-    throw nvcc::not_for_us("it has the option " + *option);
+    throw nvcc::not_for_us(nvcc::plain_reason::option, *option);
   }
   const std::string kept = util::real_path(folder_.path());
   os::process dry_run = nvcc::dry_run_of(command_, {"--keep", "--keep-dir", kept});
@@ -52,11 +59,11 @@ workspace::workspace(nvcc::invocation command, runner start)
   const os::process_result result = start_(dry_run);
   if (!result.succeeded()) {
     const std::vector<std::string> lines = util::split_at(result.output, "\n");
-    throw dry_run_failed("nvcc's dry run has failed" + (lines.empty() ? "" : ": " + lines.back()));
+    throw nvcc::not_for_us(nvcc::plain_reason::dry_run_failed, lines.empty() ? "" : lines.back());
   }
   recipe_ = nvcc::read_recipe(result.output, kept);
   if (std::count(std::begin(proved_releases), std::end(proved_releases), recipe_.release) == 0) {
-    throw nvcc::not_for_us("smfit's tests have not proved it on CUDA " + recipe_.release.text());
+    throw nvcc::not_for_us(nvcc::plain_reason::unproved_release, recipe_.release.text());
   }
   object_ = util::real_path(from_folder(directory_, recipe_.host_compile.output));
 }
@@ -66,12 +73,12 @@ workspace::workspace(nvcc::invocation command, runner start)
 void workspace::run(graph& steps) {
   const std::optional<int> threads = nvcc::threads_in(arguments_);
   const bool takes_tokens =
-      tokens_.is_there() && (!threads || nvcc::has_flag(arguments_, {"-jobserver", "--jobserver"}));
+      tokens_.is_there() && (!threads || nvcc::asks_for_jobserver(arguments_));
   const int most = threads.value_or(takes_tokens ? 0 : 1);
   const std::size_t limit = most > 0 ? static_cast<std::size_t>(most) : os::usable_cores();
-  steps.run([&](std::size_t wanted) {
-    wanted = std::clamp<std::size_t>(wanted, 1, limit);
-    return takes_tokens ? tokens_.hold(wanted - 1) + 1 : wanted;
+  steps.run([&](std::size_t count) {
+    count = std::clamp<std::size_t>(count, 1, limit);
+    return takes_tokens ? tokens_.hold(count - 1) + 1 : count;
   });
 }
 
@@ -85,14 +92,13 @@ std::string workspace::program_of(const nvcc::step& step) const {
       return path;
     }
   }
-  throw nvcc::not_for_us(util::in_quotes(word) + " is not on nvcc's path");
+  throw nvcc::not_for_us(nvcc::plain_reason::tool_not_on_path, word);
 }
 
 os::process workspace::process_for(const nvcc::step& step) const {
   os::process process{step.words, directory_, command_.variables, true};
   process.words.front() = program_of(step);
-  process.variables.insert(process.variables.end(), recipe_.variables.begin(),
-                           recipe_.variables.end());
+  util::append(process.variables, recipe_.variables);
   process.variables.push_back("TMPDIR=" + folder());
   process.is_compiler =
       step.kind == nvcc::tool::host_compiler
@@ -151,9 +157,11 @@ os::process_result workspace::run(const nvcc::step& step, const os::process& pro
 
 void workspace::keep_messages(const nvcc::step& step, const os::process_result& result) {
   const std::lock_guard<std::mutex> held(lock_);
-  reports_[step.place] = {
-      {util::replaced(result.output, folder(), ""), util::replaced(result.errors, folder(), "")},
-      !result.succeeded()};
+  reports_[step.place] = {messages_of(result), !result.succeeded()};
+}
+
+messages workspace::messages_of(const os::process_result& result) const {
+  return {util::replaced(result.output, folder(), ""), util::replaced(result.errors, folder(), "")};
 }
 
 void workspace::say(const nvcc::step& step, messages said) {
@@ -163,21 +171,21 @@ void workspace::say(const nvcc::step& step, messages said) {
 
 messages workspace::said_by(const nvcc::step& step) const {
   const std::lock_guard<std::mutex> held(lock_);
-  const auto found = reports_.find(step.place);
-  return found != reports_.end() ? found->second.said : messages();
+  const auto entry = reports_.find(step.place);
+  return entry != reports_.end() ? entry->second.said : messages();
 }
 
 messages workspace::all_messages() const {
   const std::lock_guard<std::mutex> held(lock_);
-  messages all;
+  messages said;
   for (const auto& entry : reports_) {
-    all.output += entry.second.said.output;
-    all.errors += entry.second.said.errors;
+    said.output += entry.second.said.output;
+    said.errors += entry.second.said.errors;
     if (entry.second.has_failed) {
       break;
     }
   }
-  return all;
+  return said;
 }
 
 std::vector<tool_run> workspace::runs() const {

@@ -20,9 +20,8 @@ namespace smfit::compile {
 // Every program of a compile starts through this function, so that a test can stand in for them.
 using runner = std::function<os::process_result(const os::process&)>;
 
-struct dry_run_failed : nvcc::not_for_us {
-  using nvcc::not_for_us::not_for_us;
-};
+// Writes a file that nvcc was asked for, which may be a device or a link. Throws nvcc::not_for_us.
+void write_in_place(const std::string& path, std::string_view bytes);
 
 // A step has failed as it would have under nvcc. The workspace has its messages.
 struct step_failed : std::exception {
@@ -61,6 +60,8 @@ class workspace {
   os::process_result run(const nvcc::step& step, const os::process& process);
   os::process_result run(const nvcc::step& step) { return run(step, process_for(step)); }
 
+  // Returns what a process has said, without the name of the temporary folder.
+  messages messages_of(const os::process_result& result) const;
   void say(const nvcc::step& step, messages said);
   messages said_by(const nvcc::step& step) const;
   // Returns the messages in nvcc's order, up to those of the first step that has failed.

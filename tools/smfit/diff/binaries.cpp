@@ -10,7 +10,7 @@
 #include "diff/matching.hpp"
 #include "formats/binary/demangle.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::diff {
 namespace {
@@ -31,9 +31,10 @@ struct library {
 
 using library_pair = std::array<library, 2>;
 
-check::shipment read_whole(const std::string& path, const std::vector<capability>& gpus) {
-  check::shipment shipped =
-      check::read_shipment({path}, {binary::unpacker(), check::depth::kernels, gpus, false, true});
+check::shipment read_whole(const std::string& path, const std::vector<capability>& gpus,
+                           const packages::progress_listener& progress) {
+  check::shipment shipped = check::read_shipment(
+      {path}, {binary::unpacker(), check::depth::kernels, gpus, false, true, progress});
   for (const std::vector<util::finding>* problems : {&shipped.errors, &shipped.unchecked}) {
     if (!problems->empty()) {
       throw util::error(problems->front().path + ": " + problems->front().message);
@@ -51,25 +52,15 @@ std::string stem_of(const shipped_file* file) {
 
 // Files are paired by name, then by stem, and last as the only one that is left on each side.
 std::deque<library_pair> paired(const check::shipment& before, const check::shipment& after) {
-  sides<const shipped_file*> files;
-  for (const std::size_t side : {0, 1}) {
-    for (const shipped_file& file : (side == 0 ? before : after).files) {
-      files[side].push_back(&file);
-    }
-  }
+  const auto address_of = [](const shipped_file& file) { return &file; };
+  const auto files = pair_up<const shipped_file*>(
+      {util::transformed(before.files, address_of), util::transformed(after.files, address_of)},
+      {[](const shipped_file* file) { return file->where.name(); }, stem_of,
+       [](const shipped_file*) { return ""; }});
   std::deque<library_pair> pairs;
-  const auto pair_by = [&](const auto& key) {
-    for (const auto& pair : take_groups(files, key, has_one_each<const shipped_file*>)) {
-      pairs.push_back({library{pair[0].front()}, library{pair[1].front()}});
-    }
-  };
-  pair_by([](const shipped_file* file) { return file->where.name(); });
-  pair_by(stem_of);
-  pair_by([](const shipped_file*) { return std::string(); });
-  for (const std::size_t side : {0, 1}) {
-    for (const shipped_file* file : files[side]) {
-      pairs.emplace_back()[side].file = file;
-    }
+  for (const auto& [old_file, new_file] : files) {
+    pairs.push_back({library{old_file.empty() ? nullptr : old_file[0]},
+                     library{new_file.empty() ? nullptr : new_file[0]}});
   }
   return pairs;
 }
@@ -82,7 +73,7 @@ bool is_loss(const tally& was, const tally& is) {
   return is.with_code == 0 || (is.with_code < was.with_code && is.lacking() > was.lacking());
 }
 
-// What has become of one kernel on one GPU.
+// A fate is what has become of one kernel on one GPU.
 struct fate {
   enum class kind : unsigned char { kept, changed, gone, stays_without_code };
 
@@ -100,7 +91,7 @@ class comparison {
     const auto is_own = [](const shipped_file& file) {
       return !file.is_bundled() && !file.table.defines_nothing();
     };
-    const bool has_own_code = std::any_of(before.files.begin(), before.files.end(), is_own);
+    const bool has_own_code = util::any_of(before.files, is_own);
     for (library_pair& pair : pairs_) {
       read_pair(pair, has_own_code);
     }
@@ -129,10 +120,10 @@ class comparison {
       if (side.file == nullptr) {
         continue;
       }
-      const std::vector<const rule*>& own = finder_.of_file(side.file->where.name());
+      const std::vector<const rule*>& file_rules = finder_.of_file(side.file->where.name());
       const auto is_code = [](const rule* each) { return each->what == rule::kind::code; };
       is_dependency =
-          is_dependency && side.file->is_bundled() && std::none_of(own.begin(), own.end(), is_code);
+          is_dependency && side.file->is_bundled() && util::none_of(file_rules, is_code);
       side.copies = copies_in(*side.file);
       for (const kernel_copy& copy : side.copies) {
         side.kernels.add(copy);
@@ -210,13 +201,13 @@ class comparison {
     const auto names_each = [&](const library& side, bool with_code) {
       std::size_t named = 0;
       for (const kernel_copy* copy : side.kernels.same_kernel(names).all()) {
-        const std::vector<const rule*>& own = side.rules.at(copy);
+        const std::vector<const rule*>& naming = side.rules.at(copy);
         const auto accepts_it = [&](const rule* each) {
           return each->accepts_loss(gpu) || (is_gone && each->what == rule::kind::gone);
         };
         const check::verdict outcome = copy->on(gpu).outcome;
         if (with_code ? outcome <= check::verdict::not_guaranteed : outcome > check::verdict::jit) {
-          if (std::none_of(own.begin(), own.end(), accepts_it)) {
+          if (util::none_of(naming, accepts_it)) {
             return false;
           }
           ++named;
@@ -265,10 +256,7 @@ class comparison {
         : is_ptx            ? change_kind::to_ptx
                             : change_kind::to_cubin,
         old, became);
-    const auto present = [](const image& code) {
-      return architecture{present_number(code.arch.gpu), code.arch.suffix};
-    };
-    if ((is_ptx && was.kind != is.kind) || present(is) < present(was)) {
+    if ((is_ptx && was.kind != is.kind) || renumbered(is.arch) < renumbered(was.arch)) {
       difference_.downgraded.push_back(gpu);
     }
   }
@@ -332,12 +320,13 @@ class comparison {
     // A file that is not there, or defines nothing, has an empty report.
     check::file_report reports[2] = {};
     for (const std::size_t side : {0, 1}) {
-      if (const shipped_file* own = pair[side].file) {
-        (side == 0 ? file.before : file.after) = own->where.path;
-        for (const check::image_total& total : own->images) {
+      if (const shipped_file* present = pair[side].file) {
+        (side == 0 ? file.before : file.after) = present->where.path;
+        for (const check::image_total& total : present->images) {
           (side == 0 ? file.bytes_before : file.bytes_after) += total.bytes;
         }
-        reports[side] = own->table.defines_nothing() ? reports[side] : check::make_report({own});
+        reports[side] =
+            present->table.defines_nothing() ? reports[side] : check::make_report({present});
       }
     }
     kernel_index newcomers;
@@ -362,18 +351,14 @@ class comparison {
         file.gpus.push_back(std::move(on_gpu));
       }
     }
-    for (const kernel_copy* copy : changed) {
-      file.changed.push_back(copy->label);
-    }
+    file.changed = util::transformed(changed, &kernel_copy::label);
     std::sort(file.changed.begin(), file.changed.end());
     if (pair[0].file != nullptr && pair[1].file != nullptr) {
       file.grown = growth_between(pair[0].file->sizes, pair[1].file->sizes);
     }
     difference_.lost = util::sorted(std::move(difference_.lost));
     difference_.downgraded = util::sorted(std::move(difference_.downgraded));
-    for (const std::string& line : std::exchange(gone_rules_, {})) {
-      difference_.gone_rules.push_back(line);
-    }
+    util::append(difference_.gone_rules, std::exchange(gone_rules_, {}));
   }
 
   static std::vector<kernel_growth> growth_between(const binary::kernel_sizes& before,
@@ -387,10 +372,11 @@ class comparison {
         grown.push_back({name, bytes, size.largest});
       }
     }
-    std::sort(grown.begin(), grown.end(), [](const kernel_growth& one, const kernel_growth& other) {
-      return std::pair(other.after - other.before, std::string_view(one.name)) <
-             std::pair(one.after - one.before, std::string_view(other.name));
-    });
+    std::sort(grown.begin(), grown.end(),
+              [](const kernel_growth& left, const kernel_growth& right) {
+                return std::pair(right.after - right.before, std::string_view(left.name)) <
+                       std::pair(left.after - left.before, std::string_view(right.name));
+              });
     grown.resize(std::min(grown.size(), most_kernels));
     for (kernel_growth& kernel : grown) {
       kernel.name = binary::demangle(kernel.name);
@@ -414,16 +400,17 @@ class comparison {
 
 binary_difference compare_binaries(const std::string& before, const std::string& after,
                                    const std::optional<std::vector<capability>>& only_gpus,
-                                   const policy::policy& rules) {
+                                   const policy::policy& rules,
+                                   const packages::progress_listener& progress) {
   std::vector<capability> gpus = only_gpus.value_or(std::vector<capability>());
-  const check::shipment old_files = read_whole(before, gpus);
+  const check::shipment old_files = read_whole(before, gpus, progress);
   // A file may be for a GPU that smfit does not know.
   for (const shipped_file& file : old_files.files) {
     for (const check::image_total& total : file.images) {
       gpus.push_back(total.code.arch.gpu);
     }
   }
-  const check::shipment new_files = read_whole(after, util::sorted(std::move(gpus)));
+  const check::shipment new_files = read_whole(after, util::sorted(std::move(gpus)), progress);
   binary_difference difference;
   difference.only_gpus = only_gpus;
   comparison kernels(old_files, new_files, rules, difference);

@@ -74,6 +74,7 @@ struct binary_difference {
 // Throws util::error if anything cannot be read, as the comparison could miss a loss.
 binary_difference compare_binaries(const std::string& before, const std::string& after,
                                    const std::optional<std::vector<capability>>& only_gpus,
-                                   const policy::policy& rules);
+                                   const policy::policy& rules,
+                                   const packages::progress_listener& progress);
 
 }  // namespace smfit::diff

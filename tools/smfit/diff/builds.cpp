@@ -1,16 +1,14 @@
 #include "diff/builds.hpp"
 
-#include <algorithm>
-
 #include "check/policy/rule_finder.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::diff {
 namespace {
 
 build_totals totals_of(const compile_db::database& build) {
   build_totals totals;
-  for (const compile_db::compile& entry : build.compiles) {
+  for (const compile_db::compile_entry& entry : build.compiles) {
     ++totals.compiles;
     totals.passes += compile_db::passes_of(entry.images).size();
     totals.images += entry.images.size();
@@ -24,10 +22,8 @@ build_totals totals_of(const compile_db::database& build) {
 // A source may be compiled for a GPU that is newer than smfit's data.
 std::vector<capability> all_gpus(const match& source) {
   std::vector<capability> gpus = known_gpus();
-  for (const std::vector<image>* images : {&source.before, &source.after}) {
-    const std::vector<capability> named = named_gpus(*images);
-    gpus.insert(gpus.end(), named.begin(), named.end());
-  }
+  util::append(gpus, named_gpus(source.before));
+  util::append(gpus, named_gpus(source.after));
   gpus.push_back(check::later_gpus);
   return util::sorted(gpus);
 }
@@ -50,9 +46,6 @@ std::vector<image> in_one_spelling(std::vector<image> images) {
   return util::sorted(std::move(images));
 }
 
-// Thor's two numbers are one GPU.
-architecture present(architecture arch) { return {present_number(arch.gpu), arch.suffix}; }
-
 std::optional<image_change> change_between(const std::optional<image>& before,
                                            const std::optional<image>& after) {
   if (!before || !after) {
@@ -61,11 +54,11 @@ std::optional<image_change> change_between(const std::optional<image>& before,
   if (before->kind != after->kind) {
     return after->kind == image_kind::ptx ? image_change::to_ptx : image_change::to_cubin;
   }
-  if (present(before->source) != present(after->source)) {
-    return present(after->source) < present(before->source) ? image_change::older_source
-                                                            : image_change::newer_source;
+  if (renumbered(before->source) != renumbered(after->source)) {
+    return renumbered(after->source) < renumbered(before->source) ? image_change::older_source
+                                                                  : image_change::newer_source;
   }
-  return present(before->arch).gpu != present(after->arch).gpu
+  return renumbered(before->arch).gpu != renumbered(after->arch).gpu
              ? std::optional(image_change::other_cubin)
              : std::nullopt;
 }
@@ -88,7 +81,8 @@ void add_source(build_difference& difference, const match& source, policy::rule_
     } else if (kind == image_change::lost) {
       ++difference.losses[gpu];
     } else if (before && after &&
-               (kind == image_change::to_ptx || present(after->source) < present(before->source))) {
+               (kind == image_change::to_ptx ||
+                renumbered(after->source) < renumbered(before->source))) {
       difference.downgraded.push_back(gpu);
     }
   }
@@ -103,7 +97,7 @@ void add_left_out(build_difference& difference, const compile_db::database& buil
   for (const std::string& path : build.unknown_sources) {
     const std::string name = source_name(build, path);
     const auto may_lose = [&](capability gpu) { return rules.accepts_loss(name, gpu); };
-    if (!std::all_of(gpus.begin(), gpus.end(), may_lose)) {
+    if (!util::all_of(gpus, may_lose)) {
       difference.errors.push_back(
           {build.path, "smfit cannot tell which GPUs " + name +
                            " is compiled for, as it does not know the compiler. Compare the built "

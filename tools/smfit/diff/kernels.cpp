@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+
 namespace smfit::diff {
 namespace {
 
@@ -16,7 +19,7 @@ const copies& find_copies(const std::unordered_map<std::string_view, copies>& by
 // CUB and Thrust move their kernels among their inner namespaces, so only the last name counts.
 std::string_view family_of(const binary::kernel_names& names) {
   const std::string_view bare = names.bare;
-  const bool is_cccl = detail::starts_with(bare, "cub::") || detail::starts_with(bare, "thrust::");
+  const bool is_cccl = starts_with(bare, "cub::") || starts_with(bare, "thrust::");
   return is_cccl ? bare.substr(bare.rfind("::")) : bare;
 }
 
@@ -31,15 +34,15 @@ tally copies::on(capability gpu) const {
   std::ptrdiff_t most_with_code = 0;
   std::ptrdiff_t most_without = 0;
   for (const kernel_copy* copy : all_) {
-    const check::launch each = copy->on(gpu);
-    const bool is_doubtful = each.outcome == check::verdict::not_guaranteed;
-    ++(each.loaded ? sum.with_code : is_doubtful ? sum.not_guaranteed : sum.without_code);
-    std::ptrdiff_t& most = each.loaded || is_doubtful ? most_with_code : most_without;
+    const check::launch launched = copy->on(gpu);
+    const bool is_doubtful = launched.outcome == check::verdict::not_guaranteed;
+    ++(launched.loaded ? sum.with_code : is_doubtful ? sum.not_guaranteed : sum.without_code);
+    std::ptrdiff_t& most = launched.loaded || is_doubtful ? most_with_code : most_without;
     most = std::max(most, copy->file->is_bare ? ++alike[copy->place.set->images] : 0);
-    if (each.loaded) {
+    if (launched.loaded) {
       sum.specialized_with_code += copy->is_specialized ? 1 : 0;
-      sum.best = std::min(sum.best.value_or(*each.loaded), *each.loaded, loads_before);
-      sum.worst = std::max(sum.worst.value_or(*each.loaded), *each.loaded, loads_before);
+      sum.best = std::min(sum.best.value_or(*launched.loaded), *launched.loaded, loads_before);
+      sum.worst = std::max(sum.worst.value_or(*launched.loaded), *launched.loaded, loads_before);
     }
   }
   sum.lead = most_without > 0 ? most_with_code - most_without : 0;
@@ -67,31 +70,31 @@ const copies& kernel_index::same_name(const binary::kernel_names& names) const {
 }
 
 std::deque<kernel_copy> copies_in(const check::shipped_file& file) {
-  std::deque<kernel_copy> all;
+  std::deque<kernel_copy> in_file;
   if (file.table.defines_nothing()) {
-    return all;
+    return in_file;
   }
   check::excused_file{&file}.for_each_row(
       check::later_gpus, [&](const check::kernel_place& place, const check::launch&) {
-        all.push_back({&file, place, binary::names_of_kernel(place.kernel->symbol)});
+        in_file.push_back({&file, place, binary::names_of_kernel(place.kernel->symbol)});
       });
   std::unordered_map<std::string_view, std::set<capability>> gpus_of_name;
-  for (const kernel_copy& copy : all) {
+  for (const kernel_copy& copy : in_file) {
     for (const capability gpu : file.table.gpus()) {
       if (copy.on(gpu).loaded) {
         gpus_of_name[copy.names.bare].insert(gpu);
       }
     }
   }
-  for (kernel_copy& copy : all) {
+  for (kernel_copy& copy : in_file) {
     const std::string& symbol = copy.place.kernel->symbol;
     copy.label = symbol.empty() ? copy.names.full : copy.place.label();
-    copy.label += detail::starts_with(copy.names.full, "_Z") ? ' ' + symbol : "";
+    copy.label += starts_with(copy.names.full, "_Z") ? ' ' + symbol : "";
     const std::set<capability>& gpus = gpus_of_name[copy.names.bare];
-    copy.is_specialized = std::any_of(gpus.begin(), gpus.end(),
-                                      [&copy](capability gpu) { return !copy.on(gpu).loaded; });
+    copy.is_specialized =
+        util::any_of(gpus, [&copy](capability gpu) { return !copy.on(gpu).loaded; });
   }
-  return all;
+  return in_file;
 }
 
 }  // namespace smfit::diff

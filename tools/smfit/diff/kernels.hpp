@@ -14,7 +14,7 @@
 
 namespace smfit::diff {
 
-// One module's copy of a kernel.
+// Each module that holds a kernel has a copy of it.
 struct kernel_copy {
   const check::shipped_file* file;
   check::kernel_place place;
@@ -27,7 +27,7 @@ struct kernel_copy {
   check::launch on(capability gpu) const { return file->table.on(*place.set, *place.kernel, gpu); }
 };
 
-// What one GPU gets of some copies.
+// A tally is what one GPU gets of some copies.
 struct tally {
   std::size_t with_code = 0;
   // These have only another GPU's cubin, on a Tegra part.
@@ -57,7 +57,7 @@ class copies {
   mutable std::map<capability, tally> known_;
 };
 
-// Copies by each of their three names. Those of a name that is not there are empty.
+// An index finds copies by each of their three names. A name that is not there has no copies.
 class kernel_index {
  public:
   void add(const kernel_copy& copy);

@@ -5,31 +5,28 @@
 #include <tuple>
 
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::diff {
 namespace {
 
-using compile_db::compile;
+using compile_db::compile_entry;
 using compile_db::database;
 
 struct source_file {
   std::string path;
   std::string name;
-  std::vector<const compile*> compiles;
+  std::vector<const compile_entry*> compiles;
 };
 
 std::vector<source_file> sources_of(const database& build) {
-  std::map<std::string, std::vector<const compile*>> by_path;
-  for (const compile& entry : build.compiles) {
+  std::map<std::string, std::vector<const compile_entry*>> by_path;
+  for (const compile_entry& entry : build.compiles) {
     by_path[entry.source].push_back(&entry);
   }
-  std::vector<source_file> files;
-  files.reserve(by_path.size());
-  for (const auto& [path, compiles] : by_path) {
-    files.push_back({path, source_name(build, path), compiles});
-  }
-  return files;
+  return util::transformed(by_path, [&build](const auto& entry) {
+    return source_file{entry.first, source_name(build, entry.first), entry.second};
+  });
 }
 
 std::string last_parts(const std::string& path, int count) {
@@ -42,27 +39,16 @@ std::string last_parts(const std::string& path, int count) {
 
 // Sources are paired by path, by name, and then by the longest end of a path that only they share.
 std::vector<sides<source_file>> pair_sources(sides<source_file> files) {
-  std::vector<sides<source_file>> pairs;
-  const auto pair_by = [&](const auto& key) {
-    for (sides<source_file>& pair : take_groups(files, key, has_one_each<source_file>)) {
-      pairs.push_back(std::move(pair));
-    }
-  };
-  pair_by([](const source_file& file) { return file.path; });
-  pair_by([](const source_file& file) { return file.name; });
   constexpr int most_parts = 16;
+  std::vector<std::function<std::string(const source_file&)>> keys{&source_file::path,
+                                                                   &source_file::name};
   for (int count = most_parts; count > 0; --count) {
-    pair_by([count](const source_file& file) { return last_parts(file.path, count); });
+    keys.emplace_back([count](const source_file& file) { return last_parts(file.path, count); });
   }
-  for (const std::size_t side : {0, 1}) {
-    for (source_file& file : files[side]) {
-      pairs.emplace_back()[side].push_back(std::move(file));
-    }
-  }
-  return pairs;
+  return pair_up(std::move(files), keys);
 }
 
-// Gives the folders in which two names differ, before the end that they share.
+// Returns the folders in which two names differ, before the end that they share.
 std::pair<std::string, std::string> differing_folders(const sides<source_file>& pair) {
   std::string before = pair[0][0].name;
   std::string after = pair[1][0].name;
@@ -95,50 +81,49 @@ void drop_checkout_folders(std::vector<sides<source_file>>& pairs) {
 }
 
 // Outside CMake, the object's name tells the compiles of one source apart.
-std::string target_of(const compile* entry) {
+std::string target_of(const compile_entry* entry) {
   return entry->target.empty()
              ? util::path_below(entry->directory, entry->output).value_or(entry->output)
              : entry->target;
 }
 
-std::string configuration_of(const compile* entry) { return entry->configuration; }
+std::string configuration_of(const compile_entry* entry) { return entry->configuration; }
 
 // Compiles are grouped by target and configuration, then by target, and the rest stay together. So
 // a file that was compiled for each architecture is held against the one compile in its place.
-std::vector<sides<const compile*>> group_compiles(sides<const compile*> compiles) {
-  const auto on_both_sides = [](const sides<const compile*>& group) {
+std::vector<sides<const compile_entry*>> group_compiles(sides<const compile_entry*> compiles) {
+  const auto on_both_sides = [](const sides<const compile_entry*>& group) {
     return !group[0].empty() && !group[1].empty();
   };
-  std::vector<sides<const compile*>> groups;
+  std::vector<sides<const compile_entry*>> groups;
   const auto group_by = [&](const auto& key, const auto& accept) {
-    const auto taken = take_groups(compiles, key, accept);
-    groups.insert(groups.end(), taken.begin(), taken.end());
+    util::append(groups, take_groups(compiles, key, accept));
   };
-  group_by([](const compile* entry) { return target_of(entry) + '/' + entry->configuration; },
+  group_by([](const compile_entry* entry) { return target_of(entry) + '/' + entry->configuration; },
            on_both_sides);
   group_by(target_of, on_both_sides);
-  group_by([](const compile*) { return std::string(); }, [](const auto&) { return true; });
+  group_by([](const compile_entry*) { return std::string(); }, [](const auto&) { return true; });
   return groups;
 }
 
-std::vector<image> images_of_all(const std::vector<const compile*>& compiles) {
+std::vector<image> images_of_all(const std::vector<const compile_entry*>& compiles) {
   std::vector<image> images;
-  for (const compile* entry : compiles) {
-    images.insert(images.end(), entry->images.begin(), entry->images.end());
+  for (const compile_entry* entry : compiles) {
+    util::append(images, entry->images);
   }
   return util::sorted(images);
 }
 
-// Gives the value if all the compiles have the same.
-std::string shared_by(const std::vector<const compile*>& compiles,
-                      std::string (*value_of)(const compile*)) {
+// Returns the value if all the compiles have the same.
+std::string shared_by(const std::vector<const compile_entry*>& compiles,
+                      std::string (*value_of)(const compile_entry*)) {
   const std::string first = value_of(compiles.front());
-  const auto same = [&](const compile* entry) { return value_of(entry) == first; };
-  return std::all_of(compiles.begin(), compiles.end(), same) ? first : "";
+  const auto same = [&](const compile_entry* entry) { return value_of(entry) == first; };
+  return util::all_of(compiles, same) ? first : "";
 }
 
 void add_matches(std::vector<match>& matches, const sides<source_file>& pair) {
-  sides<const compile*> compiles;
+  sides<const compile_entry*> compiles;
   match source;
   for (const std::size_t side : {0, 1}) {
     if (!pair[side].empty()) {
@@ -147,15 +132,15 @@ void add_matches(std::vector<match>& matches, const sides<source_file>& pair) {
       source.name = pair[side][0].name;
     }
   }
-  const std::vector<sides<const compile*>> groups = group_compiles(compiles);
-  for (const sides<const compile*>& group : groups) {
-    match& found = matches.emplace_back(source);
-    found.before = images_of_all(group[0]);
-    found.after = images_of_all(group[1]);
+  const std::vector<sides<const compile_entry*>> groups = group_compiles(compiles);
+  for (const sides<const compile_entry*>& group : groups) {
+    match& matched = matches.emplace_back(source);
+    matched.before = images_of_all(group[0]);
+    matched.after = images_of_all(group[1]);
     if (groups.size() > 1) {
-      const std::vector<const compile*>& named = group[group[1].empty() ? 0 : 1];
-      found.target = shared_by(named, target_of);
-      found.configuration = shared_by(named, configuration_of);
+      const std::vector<const compile_entry*>& named = group[group[1].empty() ? 0 : 1];
+      matched.target = shared_by(named, target_of);
+      matched.configuration = shared_by(named, configuration_of);
     }
   }
 }

@@ -1,13 +1,14 @@
 // Finds each compile of one build in another, which may be of another checkout.
 #pragma once
 
-#include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "formats/compile_db/database.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::diff {
 
@@ -42,6 +43,28 @@ std::vector<sides<Item>> take_groups(sides<Item>& items, const Key& key, const A
 template <class Item>
 bool has_one_each(const sides<Item>& group) {
   return group[0].size() == 1 && group[1].size() == 1;
+}
+
+// Pairs the items that alone have one key on each side, and tries the keys in turn. Each item that
+// is left makes a pair with an empty side.
+template <class Item>
+std::vector<sides<Item>> pair_up(sides<Item> items,
+                                 const std::vector<std::function<std::string(const Item&)>>& keys) {
+  std::vector<sides<Item>> pairs;
+  for (const auto& key : keys) {
+    util::append(pairs, take_groups(items, key, has_one_each<Item>));
+  }
+  for (const std::size_t side : {0, 1}) {
+    for (Item& item : items[side]) {
+      pairs.emplace_back()[side].push_back(std::move(item));
+    }
+  }
+  return pairs;
+}
+
+// Thor's two numbers are one GPU.
+inline architecture renumbered(architecture arch) {
+  return {present_number(arch.gpu), arch.suffix};
 }
 
 // A match is a source, or with `target` one of several compiles of it. Either side may have none.

@@ -1,12 +1,14 @@
 #include "machine/choice.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "machine/gpus.hpp"
 #include "os/system.hpp"
 #include "smfit/placement.hpp"
 #include "util/error.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::machine {
@@ -17,11 +19,23 @@ using detail::machine::parts;
 using detail::machine::variable;
 using detail::machine::warn;
 
+struct candidates {
+  std::vector<gpu> visible;
+  std::vector<gpu> fitting;
+  // The reason says why no GPU fits.
+  std::string reason;
+  std::vector<diagnostic> diagnostics;
+};
+
+bool has_gpu(const std::vector<gpu>& gpus, const gpu& device) {
+  return util::contains(util::transformed(gpus, &gpu::uuid), device.uuid);
+}
+
 std::string capabilities_of(const std::vector<gpu>& gpus) {
   std::vector<std::string> numbers;
   for (const gpu& device : gpus) {
     const std::string number = device.capability ? to_string(*device.capability) : "unknown";
-    if (std::find(numbers.begin(), numbers.end(), number) == numbers.end()) {
+    if (!util::contains(numbers, number)) {
       numbers.push_back(number);
     }
   }
@@ -30,30 +44,20 @@ std::string capabilities_of(const std::vector<gpu>& gpus) {
 
 void keep_those_with_decompression(candidates& gpus, topology& machine) {
   const auto able = gpus_by_driver(machine, true);
-  std::vector<gpu> kept;
-  for (const gpu& device : gpus.fitting) {
-    const auto same = [&device](const gpu& other) { return other.uuid == device.uuid; };
-    if (able && std::any_of(able->begin(), able->end(), same)) {
-      kept.push_back(device);
-    }
-  }
   gpus.reason = able ? "hw_decompression is required, and the GPUs that would fit (" +
                            capabilities_of(gpus.fitting) + ") lack it"
                      : "hw_decompression is required, and whether a GPU has it is unknown";
-  gpus.fitting = std::move(kept);
+  util::erase_if(gpus.fitting,
+                 [&able](const gpu& device) { return !able || !has_gpu(*able, device); });
 }
 
 // Where no GPU is sure to run the images, a Tegra part may still do.
 void consider_not_guaranteed(candidates& gpus, const needs& required, topology& machine) {
-  std::vector<gpu> doubtful;
-  for (const gpu& device : gpus.visible) {
-    const auto may_run = [&device](const image& code) {
-      return device.capability && runs_without_guarantee(code, *device.capability);
-    };
-    if (std::any_of(required.images.begin(), required.images.end(), may_run)) {
-      doubtful.push_back(device);
-    }
-  }
+  std::vector<gpu> doubtful = util::filtered(gpus.visible, [&required](const gpu& device) {
+    return device.capability && util::any_of(required.images, [&device](const image& code) {
+             return runs_without_guarantee(code, *device.capability);
+           });
+  });
   if (doubtful.empty()) {
     return;
   }
@@ -67,8 +71,6 @@ void consider_not_guaranteed(candidates& gpus, const needs& required, topology& 
         "; " + doubt + ". To try it, pass --try-not-guaranteed or set SMFIT_TRY_NOT_GUARANTEED=1";
   }
 }
-
-}  // namespace
 
 candidates find_candidates(const needs& required) {
   topology machine = discover_machine();
@@ -102,8 +104,9 @@ candidates find_candidates(const needs& required) {
   return gpus;
 }
 
-// CTest says "id:<id>,slots:1". An id is a position among the visible GPUs, or a UUID in lower case
-// with underscores, since CTest allows no other characters. "any" leaves the choice open.
+// Returns the GPU that CTest has allocated, unless that does not fit. CTest says "id:<id>,slots:1".
+// An id is a position among the visible GPUs, or a UUID in lower case with underscores, since CTest
+// allows no other characters. "any" leaves the choice open.
 std::optional<gpu> allocated_gpu(const candidates& gpus, std::vector<diagnostic>& diagnostics) {
   const std::string allocation = variable("CTEST_RESOURCE_GROUP_0_GPUS").value_or("id:any");
   std::string_view id = parts(allocation, ',').front();
@@ -116,8 +119,7 @@ std::optional<gpu> allocated_gpu(const candidates& gpus, std::vector<diagnostic>
     if (!by_position && folded(id) != folded(device.uuid)) {
       continue;
     }
-    if (std::any_of(gpus.fitting.begin(), gpus.fitting.end(),
-                    [&device](const gpu& other) { return other.uuid == device.uuid; })) {
+    if (has_gpu(gpus.fitting, device)) {
       return device;
     }
     warn(diagnostics,
@@ -138,6 +140,62 @@ void bind_to(const gpu& device, std::vector<diagnostic>& diagnostics) {
   } catch (const util::error& problem) {
     warn(diagnostics, std::string("cannot bind to the GPU's CPUs: ") + problem.what());
   }
+}
+
+outcome<process_grid> grid_of(const needs& required, const job_rank& job) {
+  const auto [rows, columns] =
+      required.grid.value_or(std::pair(std::max(job.size, job.rank + 1), 1));
+  // Where the launcher does not tell the job's size, the grid does, if it has room for this rank.
+  const long long places =
+      std::min<long long>(1LL * rows * columns, std::numeric_limits<int>::max());
+  const int ranks = job.size > 0 ? job.size : static_cast<int>(std::max(places, job.rank + 1LL));
+  outcome<process_grid> grid = process_grid::create(rows, columns, ranks, required.order);
+  if (job.launcher == job_launcher::none && rows > 0 && columns > 0 && places > 1) {
+    grid.diagnostics.back().message += " Start it through torchrun, mpirun or srun.";
+  }
+  return grid;
+}
+
+}  // namespace
+
+choice choose_gpu(const needs& required) {
+  choice chosen;
+  // Keeps the diagnostics, and returns whether none of them is an error.
+  const auto is_fine = [&chosen](const std::vector<diagnostic>& diagnostics) {
+    util::append(chosen.diagnostics, diagnostics);
+    return !has_error(diagnostics);
+  };
+  const bool has_rank = !required.only_checks && !required.is_under_ctest;
+  const outcome<job_rank> rank = has_rank ? current_rank() : outcome<job_rank>{job_rank(), {}};
+  if (!is_fine(rank.diagnostics) || !rank.value) {
+    return chosen;
+  }
+  const job_rank& job = *rank.value;
+  const outcome<process_grid> grid = grid_of(required, job);
+  if (!is_fine(grid.diagnostics) || !grid.value) {
+    return chosen;
+  }
+  const candidates gpus = find_candidates(required);
+  const bool is_alone = job.launcher == job_launcher::none;
+  const auto best =
+      is_alone ? fastest_gpu(gpus.fitting) : gpu_for_rank(gpus.fitting, job.local_rank);
+  if (!is_fine(gpus.diagnostics) || !best) {
+    chosen.reason = gpus.reason;
+    return chosen;
+  }
+  std::vector<std::string>& variables = chosen.variables.emplace();
+  if (!required.only_checks) {
+    const gpu device =
+        required.is_under_ctest ? allocated_gpu(gpus, chosen.diagnostics).value_or(*best) : *best;
+    const grid_position place = grid.value->position_of(job.rank).value_or(grid_position());
+    variables = {"SMFIT_DEVICE_UUID=" + device.uuid, "SMFIT_GRID_ROW=" + std::to_string(place.row),
+                 "SMFIT_GRID_COL=" + std::to_string(place.col)};
+    if (is_alone) {
+      variables.push_back("CUDA_VISIBLE_DEVICES=" + device.uuid);
+    }
+    bind_to(device, chosen.diagnostics);
+  }
+  return chosen;
 }
 
 }  // namespace smfit::machine

@@ -6,6 +6,8 @@
 #include "os/process.hpp"
 #include "smfit/detail/machine/driver.hpp"
 #include "smfit/topology.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::machine {
 namespace {
@@ -69,12 +71,12 @@ driver_reply ask_driver_in_child(bool with_decompression) {
 
 // NVML knows the name, and whether the UUID is a MIG instance's.
 void name_as_nvml_does(gpu& device, const std::vector<gpu>& known) {
-  for (const gpu& other : known) {
-    if (uuid_digits(other.uuid) == uuid_digits(device.uuid)) {
-      device.uuid = other.uuid;
-      device.name = other.name;
+  for (const gpu& listed : known) {
+    if (uuid_digits(listed.uuid) == uuid_digits(device.uuid)) {
+      device.uuid = listed.uuid;
+      device.name = listed.name;
     }
-    name_as_nvml_does(device, other.mig_instances);
+    name_as_nvml_does(device, listed.mig_instances);
   }
 }
 
@@ -104,6 +106,10 @@ std::optional<std::vector<gpu>> gpus_by_driver(topology& machine, bool with_deco
   }
   detail::machine::sysfs_reader(machine.diagnostics).read(shown);
   return shown.installed_gpus;
+}
+
+bool has_error(const std::vector<diagnostic>& diagnostics) {
+  return util::contains(util::transformed(diagnostics, &diagnostic::severity), severity::error);
 }
 
 std::string cpu_ranges(const std::vector<int>& cpus) {

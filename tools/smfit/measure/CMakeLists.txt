@@ -1,4 +1,4 @@
 _smfit_program_sources(
   LINUX
-  FULL lost_code.cpp recorded.cpp sources.cpp survey.cpp trial.cpp
+  FULL lost_code.cpp measurement.cpp recorded.cpp sources.cpp survey.cpp trial.cpp
 )

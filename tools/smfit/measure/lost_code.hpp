@@ -1,4 +1,5 @@
-// --check with no file: where a GPU runs an older pass, though the source has newer code for it.
+// Finds where a GPU runs an older pass, though the source has newer code for it. This is --check
+// with no file.
 #pragma once
 
 #include <map>
@@ -15,15 +16,15 @@ class lost_code_finder {
   // Reads the build's smfit-plan.json, if it has one. Throws util::error.
   lost_code_finder(const compile_db::database& build, const std::vector<source>& sources);
 
-  source_check check(const source& file, workshop& shop) const;
+  source_check check(const source& file, trial_runner& trials) const;
 
  private:
   std::vector<capability> gpus_of(const source& file) const;
   architecture own_pass(capability gpu, architecture loaded) const;
 
-  // Those of all sources.
+  // These are the images of all sources.
   std::vector<image> images_;
-  // By target and path, the GPUs that the plan wants a source for.
+  // By target and path, these are the GPUs that the plan wants a source for.
   std::map<std::pair<std::string, std::string>, std::vector<capability>> served_;
 };
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "measure/sources.hpp"
 #include "measure/trial.hpp"
 #include "program/program.hpp"
 
@@ -13,11 +14,11 @@ namespace smfit::measure {
 struct problem {
   // The GPU is absent where the problem concerns the whole source.
   std::optional<capability> gpu;
-  // The first kernel, or else variable or function, that differs.
+  // The difference is the first kernel, or else variable or function, that differs.
   std::optional<program::difference> difference;
   // The message does not repeat the difference.
   std::string message;
-  // What nvcc said, where the source does not compile.
+  // This is what nvcc said, where the source does not compile.
   std::string compiler_output;
 };
 
@@ -28,8 +29,9 @@ inline problem problem_of(const compile_failure& failure) {
 struct source_check {
   enum class basis : unsigned char { compared, unchanged, nothing_to_compare, not_covered };
 
+  const source* file = nullptr;
   basis how = basis::nothing_to_compare;
-  std::vector<problem> problems;
+  std::vector<problem> problems = {};
 };
 
 }  // namespace smfit::measure

@@ -1,28 +1,24 @@
 #include "measure/recorded.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "util/files.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::measure {
 namespace {
 
 constexpr std::string_view in_build_folder = "<build>/";
 
-bool has_pass(const source& file, architecture pass) {
-  const std::vector<architecture> passes = file.passes();
-  return std::binary_search(passes.begin(), passes.end(), pass);
-}
-
-// Each pass of the source that the entry takes to repeat a lower one of the source, with that one.
-std::vector<std::pair<architecture, architecture>> claims_of(const compile::entry& stored,
+// Returns each pass of the source that the entry takes to repeat a lower one, with that lower pass.
+std::vector<std::pair<architecture, architecture>> claims_of(const compile::measured_entry& stored,
                                                              const source& file) {
   std::vector<std::pair<architecture, architecture>> claims;
-  for (std::vector<architecture> group : stored.found.programs) {
-    const auto is_absent = [&file](architecture pass) { return !has_pass(file, pass); };
-    group.erase(std::remove_if(group.begin(), group.end(), is_absent), group.end());
+  for (std::vector<architecture> group : stored.repeats.programs) {
+    util::erase_if(group,
+                   [&file](architecture pass) { return !util::contains(file.passes(), pass); });
     for (std::size_t at = 1; at < group.size(); ++at) {
       claims.emplace_back(group[at], group.front());
     }
@@ -30,19 +26,20 @@ std::vector<std::pair<architecture, architecture>> claims_of(const compile::entr
   return claims;
 }
 
-void check_configuration(source_check& found, const std::vector<const compile::entry*>& stored,
+void check_configuration(source_check& result,
+                         const std::vector<const compile::measured_entry*>& stored,
                          const source& file, trial& run) {
-  if (std::any_of(stored.begin(), stored.end(), [&run](const compile::entry* own) {
-        return own->proof == compile::proof_of(run.inputs(), own->found);
+  if (util::any_of(stored, [&run](const compile::measured_entry* entry) {
+        return entry->proof == compile::proof_of(run.inputs(), entry->repeats);
       })) {
     return;
   }
-  found.how = source_check::basis::compared;
+  result.how = source_check::basis::compared;
   // With an entry for each configuration, it is enough that one of them holds.
   std::vector<problem> problems;
-  for (const compile::entry* own : stored) {
+  for (const compile::measured_entry* entry : stored) {
     problems.clear();
-    for (const auto& [pass, lower] : claims_of(*own, file)) {
+    for (const auto& [pass, lower] : claims_of(*entry, file)) {
       const comparison now = run.compare(pass, lower);
       if (!now.have_one_key || !now.obstacle.empty()) {
         problems.push_back({pass.gpu, now.first_difference,
@@ -56,7 +53,7 @@ void check_configuration(source_check& found, const std::vector<const compile::e
       break;
     }
   }
-  found.problems = std::move(problems);
+  result.problems = std::move(problems);
 }
 
 }  // namespace
@@ -90,60 +87,60 @@ std::string recorded::name_of(const source& file) const {
   }
 }
 
-std::vector<const compile::entry*> recorded::entries_of(const source& file) const {
+std::vector<const compile::measured_entry*> recorded::entries_of(const source& file) const {
   const std::string name = name_of(file);
-  std::vector<const compile::entry*> own;
-  std::vector<const compile::entry*> others;
-  for (const compile::entry& each : entries_) {
-    if (each.source == name && each.toolkit == file.toolkit && each.images == file.images) {
-      (each.target == file.target ? own : others).push_back(&each);
+  std::vector<const compile::measured_entry*> of_target;
+  std::vector<const compile::measured_entry*> of_other_targets;
+  for (const compile::measured_entry& entry : entries_) {
+    if (entry.source == name && entry.toolkit == file.toolkit && entry.images == file.images) {
+      (entry.target == file.target ? of_target : of_other_targets).push_back(&entry);
     }
   }
-  return own.empty() ? others : own;
+  return of_target.empty() ? of_other_targets : of_target;
 }
 
-void recorded::write(const std::vector<source>& sources, const std::vector<survey>& surveys) const {
-  std::vector<compile::entry> all;
-  std::set<const compile::entry*> replaced;
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    const source& file = sources[at];
-    for (const compile::entry* old : entries_of(file)) {
+void recorded::write(const std::vector<survey>& surveys) const {
+  std::vector<compile::measured_entry> renewed;
+  std::set<const compile::measured_entry*> replaced;
+  for (const survey& surveyed : surveys) {
+    const source& file = *surveyed.file;
+    for (const compile::measured_entry* old : entries_of(file)) {
       if (old->target == file.target || old->target.empty() || file.target.empty()) {
         replaced.insert(old);
       }
     }
-    for (const auto& [found, proof] : surveys[at].proved) {
-      all.push_back({file.toolkit, name_of(file), file.target, file.images, found, proof});
+    for (const auto& [repeats, proof] : surveyed.proved) {
+      renewed.push_back({file.toolkit, name_of(file), file.target, file.images, repeats, proof});
     }
   }
-  for (const compile::entry& old : entries_) {
-    const bool is_there = detail::starts_with(old.source, in_build_folder) ||
+  for (const compile::measured_entry& old : entries_) {
+    const bool is_there = starts_with(old.source, in_build_folder) ||
                           util::file_exists(util::folder_of(path_) + '/' + old.source);
     if (is_there && replaced.count(&old) == 0) {
-      all.push_back(old);
+      renewed.push_back(old);
     }
   }
-  util::write_file(path_, compile::measured_file_text(std::move(all)));
+  util::write_file(path_, compile::measured_file_text(std::move(renewed)));
 }
 
-source_check recorded::check(const source& file, workshop& shop) const {
-  const std::vector<const compile::entry*> stored = entries_of(file);
+source_check recorded::check(const source& file, trial_runner& trials) const {
+  const std::vector<const compile::measured_entry*> stored = entries_of(file);
   if (stored.empty()) {
-    return {source_check::basis::not_covered, {}};
+    return {&file, source_check::basis::not_covered};
   }
-  source_check found{source_check::basis::unchanged, {}};
+  source_check result{&file, source_check::basis::unchanged};
   try {
-    for (const compile_db::compile& entry : file.compiles) {
-      if (found.problems.empty()) {
-        shop.try_out(entry, [&](trial& run) { check_configuration(found, stored, file, run); });
+    for (const compile_db::compile_entry& entry : file.compiles) {
+      if (result.problems.empty()) {
+        trials.try_out(entry, [&](trial& run) { check_configuration(result, stored, file, run); });
       }
     }
   } catch (const compile_failure& failure) {
-    return {source_check::basis::compared, {problem_of(failure)}};
+    return {&file, source_check::basis::compared, {problem_of(failure)}};
   } catch (const nvcc::not_for_us&) {
-    return {};
+    return {&file};
   }
-  return found;
+  return result;
 }
 
 }  // namespace smfit::measure

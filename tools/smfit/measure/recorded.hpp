@@ -1,4 +1,4 @@
-// A measured file as it concerns one build: for --write, and for --check with a file.
+// Writes a measured file for one build, or checks it against that build.
 #pragma once
 
 #include <string>
@@ -17,18 +17,18 @@ class recorded {
 
   // Replaces the entries of these sources that have their toolkit and images, and drops those of
   // sources that are gone. The others stay.
-  void write(const std::vector<source>& sources, const std::vector<survey>& surveys) const;
+  void write(const std::vector<survey>& surveys) const;
 
-  source_check check(const source& file, workshop& shop) const;
+  source_check check(const source& file, trial_runner& trials) const;
 
  private:
   std::string name_of(const source& file) const;
-  // Those of its own target, or else of any.
-  std::vector<const compile::entry*> entries_of(const source& file) const;
+  // Returns the entries of the source's own target, or else of any.
+  std::vector<const compile::measured_entry*> entries_of(const source& file) const;
 
   std::string path_;
   std::string build_folder_;
-  std::vector<compile::entry> entries_;
+  std::vector<compile::measured_entry> entries_;
 };
 
 }  // namespace smfit::measure

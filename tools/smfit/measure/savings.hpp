@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "measure/survey.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::measure {
 
@@ -35,12 +35,13 @@ struct savings {
   // This is the time if each source declares the ARCHS that its survey suggests.
   double time_with_archs = 0;
 
-  void add(const source& file, const survey& found) {
-    before.add(found.costs, file.passes().size(), file.images);
-    after.add(found.costs, found.leading_passes(file).size(), found.stand_ins);
-    const std::size_t declared = found.archs(file).size();
+  void add(const survey& surveyed) {
+    const source& file = *surveyed.file;
+    before.add(surveyed.costs, file.passes().size(), file.images);
+    after.add(surveyed.costs, surveyed.leading_passes().size(), surveyed.stand_ins);
+    const std::size_t declared = surveyed.archs().size();
     time_with_archs +=
-        time_for(found.costs, declared > 0 ? declared : file.passes().size(), file.images);
+        time_for(surveyed.costs, declared > 0 ? declared : file.passes().size(), file.images);
   }
   double ratio_of(double time) const { return before.time > 0 ? time / before.time : 1; }
 };

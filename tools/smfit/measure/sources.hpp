@@ -9,18 +9,19 @@
 
 namespace smfit::measure {
 
-// A file as one target compiles it.
+// A source is a file as one target compiles it.
 struct source {
   std::string path;
-  // The name is for messages.
+  // The label is the name, with the target where the file is in several.
   std::string name;
+  std::string label;
   std::string target;
   std::vector<image> images;
   // There is one for each configuration, without options such as --keep and --threads.
-  std::vector<compile_db::compile> compiles;
+  std::vector<compile_db::compile_entry> compiles;
   // Whether smfit planned it, so that its prelude checks the architectures.
   bool is_planned = false;
-  // The compiler's release, such as "13.0".
+  // The toolkit is the compiler's release, such as "13.0".
   std::string toolkit;
 
   std::vector<architecture> passes() const { return compile_db::passes_of(images); }
@@ -30,8 +31,5 @@ struct source {
 // util::error.
 std::vector<source> sources_of(const compile_db::database& build,
                                const std::optional<std::string>& only_target);
-
-// Returns the names, with the target where a file is in several.
-std::vector<std::string> labels_of(const std::vector<source>& sources);
 
 }  // namespace smfit::measure

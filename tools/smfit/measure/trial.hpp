@@ -15,10 +15,10 @@ struct compile_failure : util::error {
   using util::error::error;
 };
 
-// What the sources of one run share.
-struct bench {
+// All sources of one run share these settings.
+struct trial_settings {
   store::settings store;
-  // The path of the measured file, or where that would be.
+  // This is the path of the measured file, or where that would be.
   std::string measured_path;
   // Whether everything is compiled again, whatever the store has.
   bool is_thorough = false;
@@ -27,25 +27,26 @@ struct bench {
 struct comparison {
   bool have_one_key = false;
   std::optional<program::difference> first_difference;
-  // What may differ though the keys do not, as a phrase.
+  // This phrase says what may differ though the keys do not.
   std::string obstacle;
 };
 
-// One compile, preprocessed.
+// A trial is one compile, which has been preprocessed.
 class trial {
  public:
-  trial(compile::workspace& space, const bench& settings, const compile_db::compile& entry);
+  trial(compile::workspace& space, const trial_settings& settings,
+        const compile_db::compile_entry& entry);
 
   const nvcc::recipe& recipe() const { return space_.recipe(); }
   const std::string& inputs() const { return inputs_; }
   compile::compilation& work() { return work_; }
   // Returns the runs and the lookups up to now.
-  compile::outcome so_far() const;
+  compile::compile_outcome so_far() const;
   bool has_compiled() const { return has_compiled_; }
 
   // Returns the stored answer, or else that of `find_out`.
   util::json answer(const std::string& question, const std::function<util::json()>& find_out);
-  comparison compare(architecture one, architecture other);
+  comparison compare(architecture first, architecture second);
 
  private:
   std::size_t place_of(architecture pass) const;
@@ -59,18 +60,18 @@ class trial {
   bool has_compiled_ = false;
 };
 
-// The trials of one source.
-class workshop {
+// A runner makes the trials of one source.
+class trial_runner {
  public:
-  explicit workshop(const bench& settings) : settings_(settings) {}
+  explicit trial_runner(const trial_settings& settings) : settings_(settings) {}
 
   // Throws compile_failure and nvcc::not_for_us.
-  void try_out(const compile_db::compile& entry, const std::function<void(trial&)>& use);
+  void try_out(const compile_db::compile_entry& entry, const std::function<void(trial&)>& use);
   // Whether the store did not have all answers.
   bool has_compiled() const { return has_compiled_; }
 
  private:
-  const bench& settings_;
+  const trial_settings& settings_;
   bool has_compiled_ = false;
 };
 

@@ -1,2 +1,2 @@
-_smfit_program_sources(invocation.cpp options.cpp)
-_smfit_program_sources(LINUX dependencies.cpp recipe.cpp)
+_smfit_program_sources(invocation.cpp options.cpp FULL architectures.cpp recorded_command.cpp)
+_smfit_program_sources(LINUX dependencies.cpp not_for_us.cpp recipe.cpp)

@@ -1,8 +1,11 @@
 #include "nvcc/invocation.hpp"
 
 #include "os/system.hpp"
+#include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::nvcc {
@@ -10,7 +13,7 @@ namespace {
 
 std::optional<std::string> take_threads(const word_list& words, std::size_t& at) {
   const std::string& word = words[at];
-  if (word.size() > 2 && detail::starts_with(word, "-t") &&
+  if (word.size() > 2 && starts_with(word, "-t") &&
       word.find_first_not_of("0123456789", 2) == std::string::npos) {
     return word.substr(2);
   }
@@ -31,7 +34,7 @@ bool take_option_beyond_steps(const word_list& words, std::size_t& at) {
 
 std::string invocation::variable(const std::string& name) const {
   for (auto setting = variables.rbegin(); setting != variables.rend(); ++setting) {
-    if (detail::starts_with(*setting, name + '=')) {
+    if (starts_with(*setting, name + '=')) {
       return setting->substr(name.size() + 1);
     }
   }
@@ -63,9 +66,8 @@ word_list arguments_of(const invocation& run, const file_reader& read_file) {
     return util::split_words(run.variable(name), util::quoting::options_file);
   };
   word_list words = flags_in("NVCC_PREPEND_FLAGS");
-  const word_list appended = flags_in("NVCC_APPEND_FLAGS");
   words.insert(words.end(), run.command.begin() + 1, run.command.end());
-  words.insert(words.end(), appended.begin(), appended.end());
+  util::append(words, flags_in("NVCC_APPEND_FLAGS"));
   return with_options_files(words, run.directory.empty() ? util::real_path("") : run.directory,
                             read_file);
 }
@@ -73,13 +75,12 @@ word_list arguments_of(const invocation& run, const file_reader& read_file) {
 // With threads, the dry run of CUDA 12.4 fails.
 os::process dry_run_of(const invocation& run, const word_list& options) {
   word_list words{run.command.front(), "--dryrun"};
-  const word_list arguments = without_working_options({run.command.begin() + 1, run.command.end()});
-  words.insert(words.end(), options.begin(), options.end());
-  words.insert(words.end(), arguments.begin(), arguments.end());
+  util::append(words, options);
+  util::append(words, without_working_options({run.command.begin() + 1, run.command.end()}));
   return {words, run.directory, run.variables};
 }
 
-// Each has an option such as --image3=kind=elf,sm=80,file=<path>, or from an older clang
+// Each image has an option such as --image3=kind=elf,sm=80,file=<path>, or from an older clang
 // --image=profile=sm_80,file=<path>.
 std::vector<image> images_in_dry_run(std::string_view dry_run) {
   const word_list parts = util::split_at(dry_run, "=,");
@@ -94,8 +95,36 @@ std::vector<image> images_in_dry_run(std::string_view dry_run) {
   return parse_images(names).images;
 }
 
+std::string name_of(architecture arch) { return util::replaced(to_string(arch), ".", ""); }
+
+// nvcc says "Cuda compilation tools, release 13.0, V13.0.88".
+util::version release_of(const invocation& run) {
+  constexpr std::string_view label = "release ";
+  const os::process_result reply =
+      os::run({{run.command.front(), "--version"}, run.directory, run.variables});
+  const std::size_t start = reply.output.find(label);
+  if (!reply.succeeded() || start == std::string::npos) {
+    throw util::error("the build's compiler does not tell its version: " +
+                      reply.output.substr(0, reply.output.find('\n')));
+  }
+  return util::version::at_start_of(reply.output.substr(start + label.size()));
+}
+
 bool compiles_to_object(const word_list& arguments) {
   return has_flag(arguments, {"-c", "--compile", "-dc", "--device-c", "-dw", "--device-w"});
+}
+
+std::optional<std::string> output_of(const word_list& arguments) {
+  return last_value(arguments, {"-o", "--output-file"});
+}
+
+bool passes_options_to_cicc(const word_list& arguments) {
+  return util::any_of(arguments,
+                      [](const std::string& word) { return starts_with(word, "-Xcicc"); });
+}
+
+bool asks_for_jobserver(const word_list& arguments) {
+  return has_flag(arguments, {"-jobserver", "--jobserver"});
 }
 
 std::optional<int> threads_in(const word_list& arguments) {

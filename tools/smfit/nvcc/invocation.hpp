@@ -8,17 +8,18 @@
 #include "nvcc/options.hpp"
 #include "os/process.hpp"
 #include "smfit/arch.hpp"
+#include "util/version.hpp"
 
 namespace smfit::nvcc {
 
 struct invocation {
-  // The compiler, and its arguments as they were given.
+  // The command is the compiler, and its arguments as they were given.
   word_list command;
   // An empty directory means the present one.
   std::string directory = {};
-  // Each is NAME=value, as `env` sets it.
+  // Each variable is NAME=value, as `env` sets it.
   word_list variables = {};
-  // The ccache or sccache that stands before the compiler, if any.
+  // The cache is the ccache or sccache that stands before the compiler, if any.
   std::string cache = {};
 
   // Returns the value that the compiler gets, from `variables` or from this program's environment.
@@ -40,7 +41,16 @@ os::process dry_run_of(const invocation& run, const word_list& options = {});
 // Returns the images that a dry run's text gives to fatbinary.
 std::vector<image> images_in_dry_run(std::string_view dry_run);
 
+// Returns an architecture as nvcc's flags spell it, such as "120a".
+std::string name_of(architecture arch);
+
+// Asks the compiler for its release.
+util::version release_of(const invocation& run);
+
 bool compiles_to_object(const word_list& arguments);
+std::optional<std::string> output_of(const word_list& arguments);
+bool passes_options_to_cicc(const word_list& arguments);
+bool asks_for_jobserver(const word_list& arguments);
 
 // Returns the value of --threads, if there is one. nvcc takes 0 for one thread on each core.
 std::optional<int> threads_in(const word_list& arguments);

@@ -5,6 +5,8 @@
 #include "os/files.hpp"
 #include "util/error.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::nvcc {
@@ -21,21 +23,21 @@ class options_reader {
   void add(const word_list& words, int depth = 0) {
     for (std::size_t at = 0; at < words.size(); ++at) {
       if (passes_next_word_on(words[at]) && at + 1 < words.size()) {
-        all_.insert(all_.end(), {words[at], words[at + 1]});
+        util::append(words_, {words[at], words[at + 1]});
         ++at;
       } else if (const auto names = take_value(words, at, {"-optf", "--options-file"})) {
         for (const std::string& name : util::split_at(*names, ",")) {
           add_file(name, depth);
         }
-      } else if (words[at].rfind('@', 0) == 0) {
+      } else if (starts_with(words[at], "@")) {
         add_file(words[at].substr(1), depth);
       } else {
-        all_.push_back(words[at]);
+        words_.push_back(words[at]);
       }
     }
   }
 
-  const word_list& words() const { return all_; }
+  const word_list& words() const { return words_; }
 
  private:
   void add_file(const std::string& name, int depth) {
@@ -43,24 +45,21 @@ class options_reader {
     if (depth == deepest_options_file) {
       throw util::error(path + ": options files are nested deeper than the limit of 8");
     }
-    word_list words;
-    try {
+    const word_list words = util::naming_errors(path, [&] {
       const std::string text = read_file_(path);
       // An empty file has a price too, so that their number is bounded.
       bytes_ += text.size() + 4096;
       if (bytes_ > most_option_bytes) {
         throw util::error("one command's options files pass the limit of 16 MiB");
       }
-      words = util::split_words(text, util::quoting::options_file);
-    } catch (const util::error& problem) {
-      throw util::error(path + ": " + problem.what());
-    }
+      return util::split_words(text, util::quoting::options_file);
+    });
     add(words, depth + 1);
   }
 
   const std::string& directory_;
   const file_reader& read_file_;
-  word_list all_;
+  word_list words_;
   std::size_t bytes_ = 0;
 };
 
@@ -70,7 +69,7 @@ bool is_any(std::string_view word, flag_names names) {
   return std::find(names.begin(), names.end(), word) != names.end();
 }
 
-bool is_flag(const std::string& word) { return word.rfind('-', 0) == 0; }
+bool is_flag(const std::string& word) { return starts_with(word, "-"); }
 
 bool is_assignment(const std::string& word) {
   const std::size_t equals = word.find('=');
@@ -102,7 +101,7 @@ bool names_nvcc(const std::string& word) {
   const std::string name = util::file_name(word);
   return !is_flag(word) && !is_assignment(word) &&
          (is_any(name, {"nvcc", "nvcc.exe"}) ||
-          (name.rfind("nvcc-", 0) == 0 &&
+          (starts_with(name, "nvcc-") &&
            name.find_first_not_of("0123456789.", 5) == std::string::npos));
 }
 

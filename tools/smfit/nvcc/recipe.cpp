@@ -4,24 +4,22 @@
 
 #include "nvcc/invocation.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::nvcc {
 namespace {
 
-using detail::ends_with;
-using detail::starts_with;
-
 [[noreturn]] void fail_as_unknown(std::string_view line) {
-  throw not_for_us("nvcc has a step that smfit does not know: " + util::in_quotes(line));
+  throw not_for_us(plain_reason::unknown_step, std::string(line));
 }
 
 // Reads a word such as "compute_120a" or "sm_86".
 architecture architecture_in(const std::string& word) {
   const auto arch = detail::read_architecture(word.substr(word.find('_') + 1));
   if (!arch) {
-    throw not_for_us(util::in_quotes(word) + " is not an architecture that smfit knows");
+    throw not_for_us(plain_reason::unknown_architecture, word);
   }
   return *arch;
 }
@@ -58,7 +56,7 @@ class recipe_reader {
     if (recipe_.images.empty() || recipe_.host_compile.words.empty() ||
         recipe_.host_front_end.words.empty() ||
         recipe_.preprocessing.size() != recipe_.passes.size() + 1) {
-      throw not_for_us("it does not compile one CUDA source to an object");
+      throw not_for_us(plain_reason::not_one_source);
     }
     std::sort(recipe_.images.begin(), recipe_.images.end(),
               [](const packed_image& a, const packed_image& b) { return a.code < b.code; });
@@ -72,7 +70,7 @@ class recipe_reader {
     const bool names_folder = starts_with(line, cicc);
     line.remove_prefix(names_folder ? cicc.size() : 0);
     if (util::needs_a_shell(line)) {
-      throw not_for_us("one of its arguments has a character that a shell would expand");
+      throw not_for_us(plain_reason::shell_character);
     }
     word_list words = util::split_words(line, util::quoting::shell);
     if (names_folder) {
@@ -129,7 +127,7 @@ class recipe_reader {
       return preprocess.value("-D__CUDACC_VER_" + part + "__");
     };
     recipe_.build = number("MAJOR") + '.' + number("MINOR") + '.' + number("BUILD");
-    recipe_.release = {std::atoi(number("MAJOR").c_str()), std::atoi(number("MINOR").c_str())};
+    recipe_.release = util::version::at_start_of(recipe_.build);
   }
 
   step& preprocessing_for(const step& front_end) {
@@ -144,7 +142,7 @@ class recipe_reader {
   void take_pass(step compile) {
     const word_list& words = compile.words;
     if (has_flag(words, {"-lto", "-gen-lto", "-gen-lto-and-llc", "-olto"})) {
-      throw not_for_us("it is compiled for LTO");
+      throw not_for_us(plain_reason::lto);
     }
     if (has_flag(words, {"--device-syntax-only", "--gen_module_id_file"})) {
       fail_as_unknown(util::join(words, " "));
@@ -156,7 +154,7 @@ class recipe_reader {
     recipe_.has_device_debug = has_flag(words, {"-g", "-debug-compile"});
     recipe_.records_lines = recipe_.has_device_debug || has_flag(words, {"-generate-line-info"});
     std::vector<pass>& passes = recipe_.passes;
-    const auto is_later = [arch](const pass& other) { return arch < other.arch; };
+    const auto is_later = [arch](const pass& known) { return arch < known.arch; };
     passes.insert(std::find_if(passes.begin(), passes.end(), is_later),
                   {arch, preprocess, compile});
   }
@@ -230,12 +228,7 @@ void step::set_output(const std::string& path) {
   output = path;
 }
 
-std::vector<image> recipe::codes() const {
-  std::vector<image> all(images.size());
-  std::transform(images.begin(), images.end(), all.begin(),
-                 [](const packed_image& packed) { return packed.code; });
-  return all;
-}
+std::vector<image> recipe::codes() const { return util::transformed(images, &packed_image::code); }
 
 std::string recipe::variable(const std::string& name) const {
   return invocation{{}, "", variables}.variable(name);
@@ -248,7 +241,5 @@ recipe read_recipe(std::string_view dry_run, const std::string& folder) {
   }
   return reader.finish();
 }
-
-std::string name_of(architecture arch) { return util::replaced(to_string(arch), ".", ""); }
 
 }  // namespace smfit::nvcc

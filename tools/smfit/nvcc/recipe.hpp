@@ -6,17 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "nvcc/options.hpp"
-#include "smfit/arch.hpp"
-#include "util/error.hpp"
-#include "util/version.hpp"
+#include "nvcc/invocation.hpp"
+#include "nvcc/not_for_us.hpp"
 
 namespace smfit::nvcc {
-
-// The compile is one for plain nvcc. The message says why, as a clause.
-struct not_for_us : util::error {
-  using util::error::error;
-};
 
 enum class tool : unsigned char {
   preprocessor,
@@ -36,9 +29,9 @@ struct step {
   // checks PTX has no output.
   std::string input = {};
   std::string output = {};
-  // The architecture of a pass or of a cubin.
+  // Only the step of a pass or of a cubin has an architecture.
   std::optional<architecture> arch = {};
-  // The step's place among nvcc's. Messages are shown in that order.
+  // The place is the step's among nvcc's own. Messages are shown in that order.
   std::size_t place = 0;
 
   // Returns the value of an option, or else nothing.
@@ -72,19 +65,19 @@ struct packed_image {
   // A cubin has the run of ptxas that makes it.
   std::optional<std::size_t> assembly;
   std::string file;
-  // The word of fatbinary that names the image.
+  // The option is the word of fatbinary that names the image.
   std::string option;
 };
 
 struct recipe {
-  // Each is NAME=value, and is set for every step.
+  // Each variable is NAME=value, and is set for every step.
   word_list variables;
-  // nvcc's own warnings.
+  // The notices are nvcc's own warnings.
   std::string notices;
   // The source's path is as nvcc was given it.
   std::string source;
   util::version release;
-  // The release with its build number, such as "13.0.88".
+  // The build is the release with its build number, such as "13.0.88".
   std::string build;
   // Passes and images are in numeric order.
   std::vector<pass> passes;
@@ -108,8 +101,5 @@ struct recipe {
 
 // `folder` is the dry run's --keep-dir. Throws not_for_us unless it knows every step.
 recipe read_recipe(std::string_view dry_run, const std::string& folder);
-
-// Returns an architecture as nvcc's flags spell it, such as "120a".
-std::string name_of(architecture arch);
 
 }  // namespace smfit::nvcc

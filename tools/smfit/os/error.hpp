@@ -4,7 +4,7 @@
 
 namespace smfit::os {
 
-// Ends the program with exit_bad_input and one line, "smfit: <what>".
+// An error ends the program with exit_bad_input and one line, "smfit: <what>".
 struct error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

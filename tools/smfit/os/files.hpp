@@ -40,7 +40,7 @@ class scratch_file {
   ~scratch_file();
 
   void write(std::string_view bytes) const;
-  // What has been written. It may outlast this object.
+  // Maps what has been written. The mapping may outlast this object.
   mapped_file map() const;
 
  private:
@@ -61,10 +61,10 @@ class temporary_folder {
   std::string path_;
 };
 
-// Opens a file that did not exist, for writing bytes. Null, with errno, where that fails.
+// Opens a file that did not exist, for writing bytes. A failure returns null, and sets errno.
 std::FILE* create_file(const std::string& path);
 
-// The same for all names of one file or folder. Links are followed.
+// An id is the same for all names of one file or folder. Links are followed.
 using file_id = std::pair<std::uint64_t, std::uint64_t>;
 std::optional<file_id> id_of(const std::string& path);
 
@@ -77,7 +77,7 @@ std::string stamp_of(const std::string& path);
 // another user, or others can write in it.
 void make_private_folder(const std::string& path);
 
-// While one lasts, no other has the same path, in any program. It makes the file.
+// While a lock lasts, no program gets another for the same path. It makes the file.
 class file_lock {
  public:
   explicit file_lock(const std::string& path);

@@ -47,11 +47,11 @@ jobserver::~jobserver() {
   }
 }
 
-std::size_t jobserver::hold(std::size_t wanted) {
-  while (tokens_.size() > wanted && write(pipe_, &tokens_.back(), 1) == 1) {
+std::size_t jobserver::hold(std::size_t count) {
+  while (tokens_.size() > count && write(pipe_, &tokens_.back(), 1) == 1) {
     tokens_.pop_back();
   }
-  for (char token = 0; tokens_.size() < wanted && read(pipe_, &token, 1) == 1;) {
+  for (char token = 0; tokens_.size() < count && read(pipe_, &token, 1) == 1;) {
     tokens_ += token;
   }
   return tokens_.size();

@@ -15,9 +15,9 @@ class jobserver {
   ~jobserver();
 
   bool is_there() const { return pipe_ >= 0; }
-  // Takes tokens or gives them back, so as to hold `wanted`. It never waits, and returns how many
+  // Takes tokens or gives them back, so as to hold `count`. It never waits, and returns how many
   // it holds.
-  std::size_t hold(std::size_t wanted);
+  std::size_t hold(std::size_t count);
 
  private:
   int pipe_ = -1;

@@ -34,9 +34,9 @@ struct process {
   std::vector<std::string> words;
   // An empty folder means the present one.
   std::string folder = {};
-  // Each is NAME=value, and goes on top of this program's own. A bare NAME removes that variable.
+  // Each variable is NAME=value, and goes on top of this program's own. A bare NAME removes one.
   std::vector<std::string> variables = {};
-  // Otherwise standard error goes into `output` too.
+  // Without this flag, standard error goes into `output` too.
   bool keeps_errors_apart = false;
   // A program that may hang on bad input is killed after this time.
   std::optional<std::chrono::seconds> time_limit = {};
@@ -55,11 +55,11 @@ struct process {
 };
 
 // Throws `interrupted` under an interruption_guard.
-process_result run(const process& wanted);
+process_result run(const process& request);
 
 // What follows is not there on Windows.
 
-// Ends as that program does, with this one's streams. Throws `error` if it cannot start.
+// Replaces this program with another, which keeps its streams. Throws `error` if that cannot start.
 [[noreturn]] void become(const std::vector<std::string>& words,
                          const std::vector<std::string>& variables = {});
 
@@ -69,7 +69,7 @@ std::string bytes_from_child(std::size_t size, const std::function<void(void*)>&
 
 struct interrupted : std::exception {};
 
-// While one lasts, a signal that would end this program kills what run() has started, with its
+// While a guard lasts, a signal that would end this program kills what run() has started, with its
 // children, and makes run() throw. The signal takes effect when the guard goes, so that the
 // destructors in between remove their files.
 class interruption_guard {

@@ -57,19 +57,19 @@ std::vector<char*> c_strings(const std::vector<std::string>& words) {
 
 // Of several variables with one name, the last counts.
 std::vector<std::string> environment_with(const std::vector<std::string>& variables) {
-  std::vector<std::string> all;
+  std::vector<std::string> environment;
   std::set<std::string_view> names;
   const auto add = [&](std::string_view entry) {
     const std::size_t equals = entry.find('=');
     if (names.insert(entry.substr(0, equals)).second && equals != std::string_view::npos) {
-      all.emplace_back(entry);
+      environment.emplace_back(entry);
     }
   };
   std::for_each(variables.rbegin(), variables.rend(), add);
   for (char** entry = environ; *entry != nullptr; ++entry) {
     add(*entry);
   }
-  return all;
+  return environment;
 }
 
 // Returns a path from which any child can load the library, or nothing where the system forbids
@@ -136,7 +136,9 @@ double seconds_of(const timeval& time) {
 // A running program. It is killed if nobody has waited for it.
 class child {
  public:
-  explicit child(const process& wanted) : wanted_(wanted), has_own_group_(is_guarded) { start(); }
+  explicit child(const process& request) : request_(request), has_own_group_(is_guarded) {
+    start();
+  }
   child(const child&) = delete;
   child& operator=(const child&) = delete;
   ~child() {
@@ -155,7 +157,7 @@ class child {
     }
     while (!result.was_stopped && (output_.own_end() >= 0 || errors_.own_end() >= 0)) {
       listen(result);
-      if (wanted_.time_limit && std::chrono::steady_clock::now() - start > *wanted_.time_limit) {
+      if (request_.time_limit && std::chrono::steady_clock::now() - start > *request_.time_limit) {
         kill_it();
       }
     }
@@ -168,8 +170,8 @@ class child {
     }
     id_ = 0;
     if (!cause.empty()) {
-      result.output = "cannot run " + wanted_.words.front() +
-                      (wanted_.folder.empty() ? "" : " in " + wanted_.folder) + ": " +
+      result.output = "cannot run " + request_.words.front() +
+                      (request_.folder.empty() ? "" : " in " + request_.folder) + ": " +
                       std::strerror(static_cast<unsigned char>(cause.front()));
     }
     if (!result.was_stopped) {
@@ -186,29 +188,29 @@ class child {
 
   std::vector<std::string> variables() const {
     static const std::string library = offer_preload_library();
-    std::vector<std::string> all = wanted_.variables;
-    if (wanted_.is_compiler && !library.empty()) {
+    std::vector<std::string> settings = request_.variables;
+    if (request_.is_compiler && !library.empty()) {
       const std::string tunables = variable("GLIBC_TUNABLES");
-      all.insert(all.end(), {"LD_PRELOAD=" + variable("LD_PRELOAD") + ' ' + library,
-                             "GLIBC_TUNABLES=glibc.malloc.hugetlb=1" +
-                                 (tunables.empty() ? "" : ':' + tunables),
-                             "SMFIT_PAUSE_AFTER=" + wanted_.pauses_after,
-                             "SMFIT_PAUSE_SOCKET=" + std::to_string(pause_.child_end())});
+      settings.insert(settings.end(), {"LD_PRELOAD=" + variable("LD_PRELOAD") + ' ' + library,
+                                       "GLIBC_TUNABLES=glibc.malloc.hugetlb=1" +
+                                           (tunables.empty() ? "" : ':' + tunables),
+                                       "SMFIT_PAUSE_AFTER=" + request_.pauses_after,
+                                       "SMFIT_PAUSE_SOCKET=" + std::to_string(pause_.child_end())});
     }
-    return all;
+    return settings;
   }
 
   void start() {
     const std::vector<std::string> environment = environment_with(variables());
-    const std::vector<char*> arguments = c_strings(wanted_.words);
+    const std::vector<char*> arguments = c_strings(request_.words);
     const std::vector<char*> settings = c_strings(environment);
     id_ = fork();
     if (id_ < 0) {
-      throw error("cannot start " + wanted_.words.front() + ": " + std::strerror(errno));
+      throw error("cannot start " + request_.words.front() + ": " + std::strerror(errno));
     }
     if (id_ > 0) {
-      for (channel* each : {&output_, &errors_, &pause_, &failure_}) {
-        each->close_child_end();
+      for (channel* connection : {&output_, &errors_, &pause_, &failure_}) {
+        connection->close_child_end();
       }
       return;
     }
@@ -217,12 +219,12 @@ class child {
       // A SIGKILL for the caller's group no longer reaches the child.
       prctl(PR_SET_PDEATHSIG, SIGKILL);
     }
-    const std::string& input = wanted_.input;
-    if ((wanted_.folder.empty() || chdir(wanted_.folder.c_str()) == 0) &&
+    const std::string& input = request_.input;
+    if ((request_.folder.empty() || chdir(request_.folder.c_str()) == 0) &&
         (input.empty() || dup2(open(input.c_str(), O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0) &&
-        (wanted_.pauses_after.empty() || fcntl(pause_.child_end(), F_SETFD, 0) == 0) &&
+        (request_.pauses_after.empty() || fcntl(pause_.child_end(), F_SETFD, 0) == 0) &&
         dup2(output_.child_end(), STDOUT_FILENO) >= 0 &&
-        dup2((wanted_.keeps_errors_apart ? errors_ : output_).child_end(), STDERR_FILENO) >= 0) {
+        dup2((request_.keeps_errors_apart ? errors_ : output_).child_end(), STDERR_FILENO) >= 0) {
       execvpe(arguments[0], arguments.data(), settings.data());
     }
     const char cause = static_cast<char>(errno);
@@ -246,13 +248,13 @@ class child {
       pause_.read_into(call);
       call.copy(reinterpret_cast<char*>(&result.cpu_seconds), sizeof result.cpu_seconds);
     }
-    result.was_stopped = caught_signal != 0 || (!call.empty() && !wanted_.may_go_on(result));
+    result.was_stopped = caught_signal != 0 || (!call.empty() && !request_.may_go_on(result));
     if (!call.empty() && !result.was_stopped) {
       send(pause_.own_end(), call.data(), 1, MSG_NOSIGNAL);
     }
   }
 
-  const process& wanted_;
+  const process& request_;
   bool has_own_group_;
   pid_t id_ = 0;
   channel output_;
@@ -264,8 +266,8 @@ class child {
 
 }  // namespace
 
-process_result run(const process& wanted) {
-  process_result result = caught_signal == 0 ? child(wanted).finish() : process_result();
+process_result run(const process& request) {
+  process_result result = caught_signal == 0 ? child(request).finish() : process_result();
   if (caught_signal != 0) {
     throw interrupted();
   }

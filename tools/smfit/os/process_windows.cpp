@@ -9,7 +9,7 @@
 namespace smfit::os {
 namespace {
 
-// As the C runtime splits it again: backslashes count double only before a quote.
+// Quotes the words as the C runtime will split them. Backslashes count double only before a quote.
 std::string command_line(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) {
@@ -27,11 +27,11 @@ std::string command_line(const std::vector<std::string>& words) {
 }  // namespace
 
 // Only inspect, diff and flags run programs here, and they need no more than this.
-process_result run(const process& wanted) {
+process_result run(const process& request) {
   constexpr int status_if_not_started = 127;
   const auto began = std::chrono::steady_clock::now();
   process_result result;
-  for (const std::string& variable : wanted.variables) {
+  for (const std::string& variable : request.variables) {
     _putenv(variable.c_str());
   }
   SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
@@ -46,12 +46,12 @@ process_result run(const process& wanted) {
   start.dwFlags = STARTF_USESTDHANDLES;
   start.hStdOutput = start.hStdError = ends[1];
   PROCESS_INFORMATION child{};
-  std::string line = command_line(wanted.words);
-  const char* folder = wanted.folder.empty() ? nullptr : wanted.folder.c_str();
+  std::string line = command_line(request.words);
+  const char* folder = request.folder.empty() ? nullptr : request.folder.c_str();
   if (CreateProcessA(nullptr, line.data(), nullptr, nullptr, TRUE, 0, nullptr, folder, &start,
                      &child) == 0) {
     result.status = status_if_not_started;
-    result.output = "cannot run " + wanted.words.front() + ": " + last_failure() + '\n';
+    result.output = "cannot run " + request.words.front() + ": " + last_failure() + '\n';
     CloseHandle(ends[1]);
     return result;
   }
@@ -64,7 +64,8 @@ process_result run(const process& wanted) {
     if (DWORD size = 0;
         waiting > 0 && ReadFile(output.get(), block, sizeof block, &size, nullptr) != 0) {
       result.output.append(block, size);
-    } else if (wanted.time_limit && std::chrono::steady_clock::now() - began > *wanted.time_limit) {
+    } else if (request.time_limit &&
+               std::chrono::steady_clock::now() - began > *request.time_limit) {
       TerminateProcess(program.get(), 1);
       break;
     } else {

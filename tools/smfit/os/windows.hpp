@@ -1,5 +1,5 @@
-// For the files of this folder that are built on Windows. The program's manifest makes UTF-8 the
-// code page, so the functions that take `char` are used throughout.
+// What the files of this folder share on Windows. The program's manifest makes UTF-8 the code page,
+// so the functions that take `char` are used throughout.
 #pragma once
 
 #ifndef NOMINMAX
@@ -18,7 +18,7 @@ inline std::string last_failure() {
   return text.erase(text.find_last_not_of(". \r\n") + 1);
 }
 
-// Closes it, unless it stands for a failure.
+// A handle is closed when it goes, unless it stands for a failure.
 class handle {
  public:
   explicit handle(HANDLE value) : value_(value == INVALID_HANDLE_VALUE ? nullptr : value) {}

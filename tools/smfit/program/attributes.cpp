@@ -1,9 +1,12 @@
 #include "program/attributes.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "program/tokens.hpp"
 #include "util/digest.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::program {
 namespace {
@@ -72,11 +75,7 @@ std::size_t commas_between(const std::vector<token>& arguments) {
       commas.pop_back();
     }
   }
-  std::size_t count = 0;
-  for (const std::size_t open : commas) {
-    count += open;
-  }
-  return count;
+  return std::accumulate(commas.begin(), commas.end(), std::size_t{0});
 }
 
 struct attribute {
@@ -185,7 +184,7 @@ class attribute_reader {
       }
       if (depth == 0 && is_name(word) && tokens[at + 1].find_first_of("(<") == 0 &&
           word != "__attribute__" && word != "template") {
-        if (word == "operator" || witness_.find(word) != std::string_view::npos) {
+        if (word == "operator" || util::contains(witness_, word)) {
           return true;
         }
         has_any = true;
@@ -196,7 +195,7 @@ class attribute_reader {
 
   // `depth` counts the brackets of the list that have been read.
   void take_attributes(int depth) {
-    std::vector<attribute> all(1);
+    std::vector<attribute> attributes(1);
     do {
       const token word = next();
       const int before = depth;
@@ -205,18 +204,18 @@ class attribute_reader {
         break;
       }
       if (depth == 2 && word == ",") {
-        all.emplace_back();
+        attributes.emplace_back();
       } else if (depth == 2 && is_name(word)) {
-        all.back().name = without_underscores(word);
+        attributes.back().name = without_underscores(word);
       } else if (std::min(before, depth) > 2) {
-        all.back().arguments.push_back(word);
+        attributes.back().arguments.push_back(word);
       }
     } while (depth > 0);
-    for (const attribute& each : all) {
-      if (each.name == "mode") {
+    for (const attribute& listed : attributes) {
+      if (listed.name == "mode") {
         take_wide_integer("that has the attribute mode");
-      } else if (each.is_unseen()) {
-        take_unseen(each);
+      } else if (listed.is_unseen()) {
+        take_unseen(listed);
       }
     }
   }
@@ -224,7 +223,7 @@ class attribute_reader {
   // The standard library has attributes such as assume(n > 0), whose names no project changes.
   void take_unseen(const attribute& unseen) {
     has_unseen_ = true;
-    if (std::any_of(unseen.arguments.begin(), unseen.arguments.end(), is_name) &&
+    if (util::any_of(unseen.arguments, is_name) &&
         (is_for_a_device_function(unseen.name) || !is_in_system_header())) {
       doubt_if_used_ = doubt{doubt::cause::attribute_value, std::string(unseen.name)};
     }
@@ -245,7 +244,7 @@ class attribute_reader {
       wide_names_.insert(after);
     }
     if ((!is_named || (!blocks_.empty() && blocks_.back())) &&
-        witness_.find("long long") != std::string_view::npos) {
+        util::contains(witness_, "long long")) {
       doubt_if_used_ = doubt{doubt::cause::wide_integer, std::string(name)};
     }
   }

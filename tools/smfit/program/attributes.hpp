@@ -11,7 +11,7 @@
 
 namespace smfit::program {
 
-// What the source must tell, since the witness does not.
+// An unseen part is what the source must tell, since the witness does not.
 struct unseen_part {
   std::string digest;
   std::optional<program::doubt> doubt;

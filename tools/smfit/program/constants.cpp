@@ -5,6 +5,8 @@
 
 #include "program/lines.hpp"
 #include "util/digest.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::program {
 namespace {
@@ -14,7 +16,7 @@ constexpr token nan_function = "__builtin_nan";
 using source_place = std::pair<unsigned, std::string_view>;
 
 struct statement {
-  // By declaration of the witness, the NaNs and the question marks that it has for this place.
+  // Each declaration of the witness has its number of NaNs and of question marks for this place.
   std::map<const declaration*, std::pair<std::size_t, std::size_t>> counts;
   declaration source;
 };
@@ -48,22 +50,22 @@ std::size_t question_marks_in(const std::vector<token>& tokens) {
 
 std::map<source_place, statement> statements_with_a_nan(
     std::string_view witness, const std::vector<declaration>& declarations) {
-  std::map<source_place, statement> all;
+  std::map<source_place, statement> statements;
   const declaration* code = declarations.data();
   for_each_line(witness, [&](const line& next) {
-    if (next.text.find(nan_function) == std::string_view::npos) {
+    if (!util::contains(next.text, nan_function)) {
       return;
     }
     while (code != &declarations.back() && code->tokens.back().data() < next.text.data()) {
       ++code;
     }
     const std::vector<token> tokens = tokens_of(next.text);
-    auto& [nans, questions] = all[{next.number, next.file}].counts[code];
+    auto& [nans, questions] = statements[{next.number, next.file}].counts[code];
     nans += static_cast<std::size_t>(std::count_if(
         tokens.begin(), tokens.end(), [](token word) { return starts_with(word, nan_function); }));
     questions += question_marks_in(tokens);
   });
-  return all;
+  return statements;
 }
 
 }  // namespace
@@ -71,22 +73,21 @@ std::map<source_place, statement> statements_with_a_nan(
 unseen_part unseen_constants(std::string_view source, std::string_view witness,
                              const std::vector<declaration>& declarations) {
   const auto is_nan = [](token word) { return starts_with(word, nan_function); };
-  if (std::none_of(declarations.begin(), declarations.end(), [&](const declaration& code) {
-        return std::any_of(code.tokens.begin(), code.tokens.end(), is_nan);
-      })) {
+  if (util::none_of(declarations,
+                    [&](const declaration& code) { return util::any_of(code.tokens, is_nan); })) {
     return {};
   }
   std::map<source_place, statement> statements = statements_with_a_nan(witness, declarations);
-  util::digest all;
+  util::digest digest;
   statement* open = nullptr;
   for_each_line(source, [&](const line& next) {
-    if (const auto found = statements.find({next.number, next.file}); found != statements.end()) {
-      open = &found->second;
+    if (const auto entry = statements.find({next.number, next.file}); entry != statements.end()) {
+      open = &entry->second;
     }
     if (open != nullptr) {
       for (const token word : tokens_of(next.text)) {
         open->source.tokens.push_back(word);
-        all.add(word);
+        digest.add(word);
       }
       open = next.text.find_first_of(";{") == std::string_view::npos ? open : nullptr;
     }
@@ -97,11 +98,11 @@ unseen_part unseen_constants(std::string_view source, std::string_view witness,
       // Where the front end has decided a `?` itself, it may have taken another constant.
       const auto [nans, questions] = use.second;
       if (nans > usual_nans_in(spelled) || questions < question_marks_in(spelled.tokens)) {
-        return {all.text(), doubt{doubt::cause::nan_constant, ""}};
+        return {digest.text(), doubt{doubt::cause::nan_constant, ""}};
       }
     }
   }
-  return {all.text(), std::nullopt};
+  return {digest.text(), std::nullopt};
 }
 
 }  // namespace smfit::program

@@ -19,7 +19,7 @@ struct doubt {
   };
 
   cause why;
-  // The attribute, pragma, type or option.
+  // The name is that of the attribute, pragma, type or option.
   std::string name;
 };
 

@@ -1,10 +1,11 @@
 #include "program/lines.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "util/digest.hpp"
 #include "util/paths.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::program {
 namespace {
@@ -13,15 +14,9 @@ constexpr std::size_t nowhere = std::string_view::npos;
 // A line past this one counts as outside every function, which can only cost a miss.
 constexpr unsigned last_line_that_counts = 1U << 22;
 
-unsigned number_in(std::string_view text) {
-  unsigned number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return number;
-}
-
 // A marker is `# 12 "path" 1 3`, where the flag 3 says that the file is a system header.
 void move_to_marker(line& next, std::string_view marker) {
-  next.number = number_in(marker.substr(marker.find(' ') + 1));
+  next.number = util::leading_number(marker.substr(marker.find(' ') + 1));
   if (const std::size_t open = marker.find('"'), close = marker.rfind('"'); open < close) {
     next.file = marker.substr(open + 1, close - open - 1);
     next.is_in_system_header = marker.find('3', close) != nowhere;
@@ -40,7 +35,7 @@ std::size_t end_of_line(std::string_view text, std::size_t at) {
   }
 }
 
-bool contains(const std::vector<bool>& lines, unsigned number) {
+bool has_line(const std::vector<bool>& lines, unsigned number) {
   return number < lines.size() && lines[number];
 }
 
@@ -96,8 +91,7 @@ text_digests digests_of(std::string_view text, std::string_view hidden_folder) {
       files.add(next.file.substr(starts_with(next.file, hidden_folder) ? hidden_folder.size() : 0));
     }
     last_file = next.file;
-    numbers.insert(numbers.end(),
-                   {next.number, static_cast<unsigned>(start), static_cast<unsigned>(size)});
+    util::append(numbers, {next.number, static_cast<unsigned>(start), static_cast<unsigned>(size)});
   });
   return {code.text(),
           util::digest_of(
@@ -129,14 +123,14 @@ function_lines::function_lines(std::string_view witness,
 }
 
 std::string function_lines::digest_in(std::string_view source) const {
-  util::digest all;
+  util::digest digest;
   for_each_line(source, [&](const line& next) {
     const auto file = files_.find(next.file);
-    if (file != files_.end() && contains(file->second, next.number)) {
-      all.add(next.file).add(std::to_string(next.number)).add(next.text);
+    if (file != files_.end() && has_line(file->second, next.number)) {
+      digest.add(next.file).add(std::to_string(next.number)).add(next.text);
     }
   });
-  return all.text();
+  return digest.text();
 }
 
 // PTX ends in lines such as `.file 1 "path"`.
@@ -166,9 +160,9 @@ bool function_lines::cover(std::string_view ptx, const std::string& directory) c
   for (std::size_t at = 0; (at = ptx.find(".loc\t", at)) != nowhere;) {
     at += 5;
     const auto [first, past] = by_path.equal_range(paths[next_token(ptx, at)]);
-    const unsigned number = number_in(next_token(ptx, at));
+    const unsigned number = util::leading_number(next_token(ptx, at));
     if (number != 0 && std::none_of(first, past, [&](const auto& file) {
-          return contains(*file.second, number);
+          return has_line(*file.second, number);
         })) {
       return false;
     }

@@ -23,7 +23,7 @@ struct line {
 // Visits each line that is neither blank nor a marker.
 void for_each_line(std::string_view text, const std::function<void(const line&)>& visit);
 
-// What a compiler reads in a preprocessed text, in parts, since most results depend only on the
+// These digests cover what a compiler reads in a preprocessed text. Most results depend only on the
 // first.
 struct text_digests {
   // The code is taken as one line. The next digest has where each of its real lines stands.
@@ -40,8 +40,8 @@ text_digests digests_of(std::string_view text, std::string_view hidden_folder = 
 // Returns the paths of the sources whose lines PTX records, by their numbers there.
 std::map<token, std::string> files_named_in(std::string_view ptx);
 
-// The lines of the source that a witness's functions stand on. Under -lineinfo an image has their
-// numbers and columns, and the witness has no columns.
+// These are the lines of the source that a witness's functions stand on. Under -lineinfo an image
+// has their numbers and columns, and the witness has no columns.
 class function_lines {
  public:
   function_lines() = default;

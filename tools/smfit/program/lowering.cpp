@@ -6,6 +6,8 @@ namespace {
 const name_set& lowered_alike() {
   static const name_set names(
 #include "program/lowered_alike.inc"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
   );
   return names;
 }
@@ -34,15 +36,14 @@ bool is_left_to_cicc(const witness& code, token name, token next) {
 
 }  // namespace
 
-std::string first_lowered_by_architecture(const witness& code) {
+std::string first_lowered_by_architecture(const witness& code,
+                                          const std::vector<token>& reached_names) {
   std::unordered_set<token> settled;
   for (const declaration& definition : code.declarations()) {
     settled.insert(definition[definition.function_name()]);
   }
-  for (const token name : code.reached_names()) {
-    if (is_special_float(name)) {
-      return std::string(name);
-    }
+  if (const token* type = util::first_where(reached_names, is_special_float)) {
+    return std::string(*type);
   }
   for (const auto& entry : code.definitions()) {
     const declaration& definition = *entry.second;

@@ -10,6 +10,7 @@ namespace smfit::program {
 
 // Returns the first function or type in use that is not known to be lowered alike for all
 // architectures, or else nothing.
-std::string first_lowered_by_architecture(const witness& code);
+std::string first_lowered_by_architecture(const witness& code,
+                                          const std::vector<token>& reached_names);
 
 }  // namespace smfit::program

@@ -14,11 +14,11 @@ namespace smfit::program {
 // The texts of one pass.
 struct evidence {
   std::string_view witness;
-  // The host's side of the kernels and variables.
+  // The stub is the host's side of the kernels and variables.
   std::string_view stub;
-  // The preprocessed source.
+  // The source is preprocessed.
   std::string_view source;
-  // The part of the module's id that names hold.
+  // This is the part of the module's id that names hold.
   std::string_view module_id = {};
   // Whether the image names source lines, as under -lineinfo.
   bool records_lines = false;
@@ -34,7 +34,7 @@ struct identity {
   // The rest is set only for comparing. This key also ignores a number that is only printed on the
   // way to a trap.
   std::string key_between_passes;
-  // The first function whose code may depend on the architecture, if there is one.
+  // This is the first function whose code may depend on the architecture, if there is one.
   std::string lowered_function;
 };
 
@@ -55,6 +55,6 @@ struct difference {
 
 // Returns the first kernel that differs or reaches something that does, or else another name that
 // differs. It serves only to word a message.
-std::optional<difference> first_difference(const evidence& one, const evidence& other);
+std::optional<difference> first_difference(const evidence& first, const evidence& second);
 
 }  // namespace smfit::program

@@ -4,6 +4,9 @@
 #include <array>
 #include <string>
 
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+
 namespace smfit::program {
 namespace {
 
@@ -53,11 +56,12 @@ std::size_t end_of_token(std::string_view text, std::size_t start) {
 }
 
 // The front end leaves an empty one of these blocks for each declaration that it does not need.
-void add_directive(std::vector<declaration>& all, token directive) {
-  if (directive == "#endif" && !all.empty() && all.back()[0] == "#if !defined(__CUDABE__)") {
-    all.pop_back();
+void add_directive(std::vector<declaration>& declarations, token directive) {
+  if (directive == "#endif" && !declarations.empty() &&
+      declarations.back()[0] == "#if !defined(__CUDABE__)") {
+    declarations.pop_back();
   } else {
-    all.push_back({{directive}});
+    declarations.push_back({{directive}});
   }
 }
 
@@ -121,9 +125,7 @@ name_set::name_set(std::string_view names) {
   names_.insert(tokens.begin(), tokens.end());
 }
 
-bool declaration::has(token word) const {
-  return std::find(tokens.begin(), tokens.end(), word) != tokens.end();
-}
+bool declaration::has(token word) const { return util::contains(tokens, word); }
 
 std::size_t declaration::partner(std::size_t at) const {
   const bool goes_on = at < tokens.size() && nesting(tokens[at]) > 0;
@@ -142,7 +144,7 @@ std::size_t declaration::function_name() const {
 }
 
 std::vector<declaration> declarations_of(std::string_view text) {
-  std::vector<declaration> all;
+  std::vector<declaration> declarations;
   declaration next;
   int depth = 0;
   std::size_t at = 0;
@@ -154,7 +156,7 @@ std::vector<declaration> declarations_of(std::string_view text) {
       if (starts_with(word, "#pragma pack(")) {
         next.packing = word == "#pragma pack()" ? token() : word;
       } else {
-        add_directive(all, word);
+        add_directive(declarations, word);
       }
       continue;
     }
@@ -164,15 +166,15 @@ std::vector<declaration> declarations_of(std::string_view text) {
     next.tokens.push_back(word);
     depth += nesting(word);
     if (depth == 0 && (word[0] == ';' || (word[0] == '}' && next.body > 0))) {
-      all.push_back(next);
+      declarations.push_back(next);
       next.tokens.clear();
       next.body = 0;
     }
   }
   if (!next.tokens.empty()) {
-    all.push_back(std::move(next));
+    declarations.push_back(std::move(next));
   }
-  return all;
+  return declarations;
 }
 
 }  // namespace smfit::program

@@ -5,8 +5,6 @@
 #include <unordered_set>
 #include <vector>
 
-#include "smfit/detail/list_words.hpp"
-
 namespace smfit::program {
 
 using token = std::string_view;
@@ -28,8 +26,6 @@ bool is_in_word(char letter);
 bool is_name(token word);
 bool is_line_marker(token word);
 
-using detail::starts_with;
-
 // A set of names, from a text that lists them and that outlasts the set.
 class name_set {
  public:
@@ -44,7 +40,7 @@ struct declaration {
   std::vector<token> tokens;
   // A function's definition has the place of the brace that opens its body. Any other has 0.
   std::size_t body = 0;
-  // The `#pragma pack` that is in force, if any.
+  // The packing is the `#pragma pack` that is in force, if any.
   token packing = {};
 
   // The token is empty past either end.

@@ -4,35 +4,38 @@
 #include <map>
 #include <set>
 
+#include "util/ranges.hpp"
+
 namespace smfit::program {
 namespace {
 
-// The first place of an argument or parameter, and that of the comma or bracket after it.
+// An extent has the first place of an argument or parameter, and that of the comma or bracket after
+// it.
 using extent = std::pair<std::size_t, std::size_t>;
 
 std::vector<extent> arguments_at(const declaration& code, std::size_t open) {
-  std::vector<extent> all;
+  std::vector<extent> arguments;
   const std::size_t close = code.partner(open);
   for (std::size_t first = open + 1, at = first; at <= close && close < code.tokens.size(); ++at) {
     if (at == close || code[at] == ",") {
-      all.emplace_back(first, at);
+      arguments.emplace_back(first, at);
       first = at + 1;
     } else if (code[at] == "(" || code[at] == "{" || code[at] == "[") {
       at = code.partner(at);
     }
   }
-  return all;
+  return arguments;
 }
 
 bool has_at(const declaration& code, std::size_t at, std::initializer_list<token> words) {
-  return std::all_of(words.begin(), words.end(), [&](token word) { return code[at++] == word; });
+  return util::all_of(words, [&](token word) { return code[at++] == word; });
 }
 
 bool starts_statement(const declaration& code, std::size_t at) {
   return code[at - 1] == ";" || code[at - 1] == "{" || code[at - 1] == "}";
 }
 
-// It has no branch, and calls nothing but printf before the trap.
+// Whether the function has no branch, and calls nothing but printf before the trap.
 bool goes_straight_to_a_trap(const declaration& code) {
   const std::set<token> branches{"if",     "for", "while", "do", "switch", "goto",
                                  "return", "asm", "__asm", "?",  "&&",     "||"};
@@ -48,7 +51,7 @@ bool goes_straight_to_a_trap(const declaration& code) {
   return false;
 }
 
-// The places of the names that are, as they stand, printed by a printf whose result is not used.
+// Returns the places of the names that a printf prints as they stand, where its result is not used.
 std::set<std::size_t> printed_places(const declaration& code) {
   std::set<std::size_t> places;
   for (std::size_t at = code.body + 1; at < code.tokens.size(); ++at) {
@@ -124,9 +127,9 @@ void blank_call(declaration& code, std::size_t open, const std::vector<bool>& pr
 
 }  // namespace
 
-void blank_printed_numbers(std::vector<declaration>& all) {
+void blank_printed_numbers(std::vector<declaration>& declarations) {
   std::map<token, std::vector<bool>> traps;
-  for (const declaration& code : all) {
+  for (const declaration& code : declarations) {
     if (code.body > 0 && code.has("__trap") && !code.has("__global__")) {
       if (std::vector<bool> printed = printed_parameters(code); !printed.empty()) {
         traps[code[code.function_name()]] = std::move(printed);
@@ -134,14 +137,14 @@ void blank_printed_numbers(std::vector<declaration>& all) {
     }
   }
   // Another file may replace a weak function with one that uses the number.
-  for (const declaration& code : all) {
+  for (const declaration& code : declarations) {
     if (code.has("__weak__")) {
       for (std::size_t at = 0; at < (code.body > 0 ? code.body : code.tokens.size()); ++at) {
         traps.erase(code[at]);
       }
     }
   }
-  for (declaration& code : all) {
+  for (declaration& code : declarations) {
     for (std::size_t at = code.body; !traps.empty() && at > 0 && at < code.tokens.size(); ++at) {
       const bool is_call = code[at + 1] == "(" && code[at - 1] != "." && code[at - 1] != "->";
       if (const auto trap = is_call ? traps.find(code[at]) : traps.end(); trap != traps.end()) {

@@ -5,6 +5,8 @@
 #include <cstdint>
 
 #include "util/digest.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 #include "util/words.hpp"
 
 namespace smfit::program {
@@ -155,7 +157,7 @@ class witness::writer {
   }
 
   std::string digest() {
-    util::digest all;
+    util::digest sum;
     std::vector<std::pair<std::size_t, std::size_t>> order;
     for (std::size_t turn = 0; turn < queue_.size(); ++turn) {
       const declaration& code = source_.declarations_[queue_[turn]];
@@ -163,16 +165,16 @@ class witness::writer {
       for (const token word : code.tokens) {
         write(word);
       }
-      all.add(text_);
+      sum.add(text_);
       if (source_.roles_[queue_[turn]] != role::type) {
         order.emplace_back(queue_[turn], turn);
       }
     }
     std::sort(order.begin(), order.end());
     for (const auto& place_and_turn : order) {
-      all.add(std::to_string(place_and_turn.second));
+      sum.add(std::to_string(place_and_turn.second));
     }
-    return all.text();
+    return sum.text();
   }
 
   const std::vector<token>& names() const { return names_; }
@@ -334,7 +336,7 @@ bool witness::index_typedef(std::size_t place) {
       }
     }
     if (known != nullptr && !known->alias.empty()) {
-      alias.insert(alias.end(), known->alias.begin(), known->alias.end());
+      util::append(alias, known->alias);
     } else {
       alias.push_back(word);
     }
@@ -342,22 +344,18 @@ bool witness::index_typedef(std::size_t place) {
   return declares_any;
 }
 
-witness::writer witness::from_roots() const {
+std::string witness::digest(std::vector<token>* reached_names) const {
   writer text(*this);
   for (std::size_t place = 0; place < roles_.size(); ++place) {
     if (roles_[place] == role::root) {
       text.queue(place);
     }
   }
-  return text;
-}
-
-std::string witness::digest() const { return from_roots().digest(); }
-
-std::vector<token> witness::reached_names() const {
-  writer text = from_roots();
-  text.digest();
-  return text.names();
+  std::string result = text.digest();
+  if (reached_names != nullptr) {
+    *reached_names = text.names();
+  }
+  return result;
 }
 
 std::string witness::digest_from(token name) const {
@@ -371,13 +369,13 @@ std::string witness::digest_from(token name) const {
 }
 
 std::vector<std::pair<token, const declaration*>> witness::definitions() const {
-  std::vector<std::pair<token, const declaration*>> all;
+  std::vector<std::pair<token, const declaration*>> roots;
   for (std::size_t place = 0; place < roles_.size(); ++place) {
     if (roles_[place] == role::root) {
-      all.emplace_back(declared_name(declarations_[place]), &declarations_[place]);
+      roots.emplace_back(declared_name(declarations_[place]), &declarations_[place]);
     }
   }
-  return all;
+  return roots;
 }
 
 const declaration* witness::outside_function(token name) const {

@@ -2,7 +2,6 @@
 // that code it holds types, strings and tables that only the host's code uses.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
@@ -28,21 +27,20 @@ class witness {
 
   // Returns a digest of the functions and variables, in order, and of all that they reach. It
   // ignores the order of types, the spelling of C++ typedefs, and the numbers in made-up names.
-  std::string digest() const;
+  // `reached_names` receives the names that it comes across.
+  std::string digest(std::vector<token>* reached_names = nullptr) const;
   // Returns the same for one function or variable.
   std::string digest_from(token name) const;
   // Returns the functions and variables that digest() starts from.
   std::vector<std::pair<token, const declaration*>> definitions() const;
 
-  // Returns the names that digest() comes across.
-  std::vector<token> reached_names() const;
   // Returns the declaration of a function that the witness does not define, or else null.
   const declaration* outside_function(token name) const;
   bool is_made_up(token name) const;
 
  private:
   enum class role : unsigned char {
-    // The image has it, or might.
+    // The image has a root, or might have it.
     root,
     // These two count only if a root reaches them, and only the first has an order that counts.
     on_use,
@@ -58,7 +56,6 @@ class witness {
   };
   class writer;
 
-  writer from_roots() const;
   role index(std::size_t place);
   bool index_enum(const declaration& code);
   bool index_typedef(std::size_t place);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "util/ranges.hpp"
+
 #ifdef SMFIT_HAS_ZLIB
 #include <zlib.h>
 #endif
@@ -13,7 +15,7 @@
 namespace smfit::size {
 namespace {
 
-// Gives the mean of `ratio_at(image, offset)` at even steps through all stored bytes, so that a
+// Returns the mean of `ratio_at(image, offset)` at even steps through all stored bytes, so that a
 // large image counts for more. `ratio_at` also says up to which offset its answer holds.
 template <class RatioAt>
 double sampled_mean(const stored_images& images, std::uint64_t places, const RatioAt& ratio_at) {
@@ -50,7 +52,7 @@ std::optional<double> estimator::zipped_ratio([[maybe_unused]] const stored_imag
   const auto has_zstd = [](const binary::stored_image* stored) {
     return stored->packed == binary::packing::zstd;
   };
-  const std::uint64_t places = std::all_of(images.begin(), images.end(), has_zstd) ? 2 : 16;
+  const std::uint64_t places = util::all_of(images, has_zstd) ? 2 : 16;
   std::vector<Bytef> packed(compressBound(block));
   return sampled_mean(images, places, [&](const binary::stored_image& stored, std::uint64_t at) {
     const std::string_view part = stored.payload.substr(at - (at % block), block);

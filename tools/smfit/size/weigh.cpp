@@ -9,8 +9,9 @@
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/kernel_sizes.hpp"
 #include "formats/binary/twins.hpp"
-#include "formats/packages/walker.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::size {
 namespace {
@@ -34,9 +35,9 @@ std::vector<image_weight> image_weights(const binary::built_file& file,
       alike[{relocatable, stored.code, stored.is_tile_ir}].push_back(&stored);
     }
   }
-  std::vector<image_weight> all;
+  std::vector<image_weight> weights;
   for (const auto& [key, images] : alike) {
-    image_weight& weight = all.emplace_back();
+    image_weight& weight = weights.emplace_back();
     std::tie(weight.relocatable, weight.code, weight.is_tile_ir) = key;
     weight.count = images.size();
     for (const binary::stored_image* stored : images) {
@@ -49,13 +50,13 @@ std::vector<image_weight> image_weights(const binary::built_file& file,
       weight.compressed = scaled(weight.bytes, estimates->compressed_ratio(images, reader));
     }
   }
-  return all;
+  return weights;
 }
 
-// Gives the cubin that the driver would load in place of this one, on every GPU that runs it.
-std::optional<image> next_cubin_for(const image& code, std::vector<image> others) {
-  others.erase(std::remove(others.begin(), others.end(), code), others.end());
-  const std::optional<image> next = loaded_image(others, code.arch.gpu);
+// Returns the cubin that the driver would load in place of this one, on every GPU that runs it.
+std::optional<image> next_cubin_for(const image& code, std::vector<image> images) {
+  images.erase(std::remove(images.begin(), images.end(), code), images.end());
+  const std::optional<image> next = loaded_image(images, code.arch.gpu);
   return next && next->kind == image_kind::cubin && next->arch.gpu < code.arch.gpu ? next
                                                                                    : std::nullopt;
 }
@@ -114,16 +115,17 @@ class module_reader {
   std::mutex mutex_;
 };
 
-std::vector<kernel_weight> largest(std::vector<kernel_weight> all, std::size_t top, bool mangled) {
-  const auto end = all.begin() + static_cast<std::ptrdiff_t>(std::min(top, all.size()));
-  std::partial_sort(all.begin(), end, all.end(), [](const auto& one, const auto& other) {
-    return std::tie(other.bytes, one.name) < std::tie(one.bytes, other.name);
+std::vector<kernel_weight> largest(std::vector<kernel_weight> kernels, std::size_t top,
+                                   bool mangled) {
+  const auto end = kernels.begin() + static_cast<std::ptrdiff_t>(std::min(top, kernels.size()));
+  std::partial_sort(kernels.begin(), end, kernels.end(), [](const auto& left, const auto& right) {
+    return std::tie(right.bytes, left.name) < std::tie(left.bytes, right.name);
   });
-  all.erase(end, all.end());
-  for (kernel_weight& kernel : all) {
+  kernels.erase(end, kernels.end());
+  for (kernel_weight& kernel : kernels) {
     kernel.name = mangled ? binary::demangle(kernel.name) : kernel.name;
   }
-  return all;
+  return kernels;
 }
 
 void add_kernels(file_weight& weight, const binary::kernel_sizes& sizes, std::size_t top) {
@@ -141,30 +143,25 @@ void add_kernels(file_weight& weight, const binary::kernel_sizes& sizes, std::si
     kernel_weight& whole = by_template[family];
     whole = {family, whole.bytes + size.bytes, whole.count + 1};
   }
-  std::vector<kernel_weight> templates;
-  templates.reserve(by_template.size());
-  for (auto& entry : by_template) {
-    templates.push_back(std::move(entry.second));
-  }
-  weight.templates = largest(std::move(templates), top, false);
+  weight.templates = largest(util::values_of(by_template), top, false);
   weight.kernels = largest(std::move(instances), top, true);
   weight.repeated = largest(std::move(repeated), top, true);
 }
 
 saving saving_of(const twin_weight& twin, const std::vector<image_weight>& images) {
-  saving found{"FOLD " + to_string(twin.arch.gpu), twin.bytes, std::nullopt, ""};
+  saving result{"FOLD " + to_string(twin.arch.gpu), twin.bytes, std::nullopt, ""};
   for (const image_weight& each : images) {
     if (each.code == image{image_kind::cubin, twin.arch} && !each.relocatable && each.zipped) {
-      found.zipped =
+      result.zipped =
           scaled(twin.bytes, static_cast<double>(each.zipped.value_or(0)) /
                                  static_cast<double>(std::max<std::uint64_t>(each.bytes, 1)));
     }
   }
   if (twin.modules < twin.of_modules) {
-    found.condition = "for " + std::to_string(twin.modules) + " of " +
-                      std::to_string(twin.of_modules) + " modules; MEASURED finds which";
+    result.condition = "for " + std::to_string(twin.modules) + " of " +
+                       std::to_string(twin.of_modules) + " modules; MEASURED finds which";
   }
-  return found;
+  return result;
 }
 
 void add_savings(file_weight& weight) {
@@ -182,8 +179,8 @@ void add_savings(file_weight& weight) {
   if (compress.bytes > 0) {
     weight.savings.push_back(compress);
   }
-  std::sort(weight.savings.begin(), weight.savings.end(), [](const auto& one, const auto& other) {
-    return std::tie(other.bytes, one.setting) < std::tie(one.bytes, other.setting);
+  std::sort(weight.savings.begin(), weight.savings.end(), [](const auto& left, const auto& right) {
+    return std::tie(right.bytes, left.setting) < std::tie(left.bytes, right.setting);
   });
 }
 
@@ -228,7 +225,7 @@ weights weigh(const std::vector<std::string>& paths, const weighing& settings) {
                   settings.with_estimates ? &estimates : nullptr,
                   [&](std::string_view part) { walker.done_with(part, where.path, file); }));
       },
-      weighed.errors, weighed.unchecked);
+      weighed.errors, weighed.unchecked, settings.progress);
   for (const std::string& path : paths) {
     walker.read_path(path);
   }

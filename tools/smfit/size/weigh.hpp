@@ -10,6 +10,7 @@
 
 #include "formats/binary/modules.hpp"
 #include "formats/binary/unpacker.hpp"
+#include "formats/packages/walker.hpp"
 #include "size/estimates.hpp"
 #include "util/finding.hpp"
 
@@ -81,6 +82,7 @@ struct weighing {
   bool with_estimates = true;
   // A file or package with more bytes on disk is a failure.
   std::optional<double> budget = {};
+  packages::progress_listener progress = {};
 };
 
 // `done_with` gets each module's bytes once they are read, and `estimates` may be null. Throws

@@ -56,7 +56,7 @@ std::optional<entry> decoded(const std::string& key, std::string_view bytes) {
 std::string folder_of_user() {
   const std::string home = os::variable("HOME");
   std::string chosen = os::variable("SMFIT_CACHE_DIR");
-  if (chosen.rfind("~/", 0) == 0 && !home.empty()) {
+  if (starts_with(chosen, "~/") && !home.empty()) {
     return home + chosen.substr(1);
   }
   if (!chosen.empty() && chosen.front() != '/') {
@@ -66,7 +66,7 @@ std::string folder_of_user() {
   if (!chosen.empty()) {
     return chosen;
   }
-  if (const std::string caches = os::variable("XDG_CACHE_HOME"); caches.rfind('/', 0) == 0) {
+  if (const std::string caches = os::variable("XDG_CACHE_HOME"); starts_with(caches, "/")) {
     return caches + "/smfit";
   }
   return home.empty() ? "" : home + "/.cache/smfit";

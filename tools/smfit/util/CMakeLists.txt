@@ -7,6 +7,6 @@ _smfit_program_sources(
   paths.cpp
   text.cpp
   words.cpp
-  HOT digest.cpp
-  FULL markdown.cpp progress.cpp
+  HOT digest.cpp tokens.cpp
+  FULL markdown.cpp
 )

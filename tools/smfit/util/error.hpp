@@ -1,6 +1,8 @@
 // The errors that end a command.
 #pragma once
 
+#include <string>
+
 #include "os/error.hpp"
 
 namespace smfit::util {
@@ -14,5 +16,15 @@ struct usage_error : error {
 
 // The program ends with the command's help when this is thrown.
 struct help_requested : std::exception {};
+
+// Returns the result of `work`. An error that it throws gets `subject` and a colon before it.
+template <class Work>
+auto naming_errors(const std::string& subject, const Work& work) {
+  try {
+    return work();
+  } catch (const error& problem) {
+    throw error(subject + ": " + problem.what());
+  }
+}
 
 }  // namespace smfit::util

@@ -26,11 +26,7 @@ bool is_folder(const std::string& path) {
 }
 
 std::string read_file(const std::string& path) {
-  try {
-    return std::string(os::mapped_file(path).bytes());
-  } catch (const os::unreadable& problem) {
-    throw error(path + ": " + problem.what());
-  }
+  return naming_errors(path, [&] { return std::string(os::mapped_file(path).bytes()); });
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

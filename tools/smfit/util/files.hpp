@@ -7,7 +7,7 @@
 
 namespace smfit::util {
 
-// False too where it cannot be told.
+// These two are also false where the answer cannot be found.
 bool file_exists(const std::string& path);
 bool is_folder(const std::string& path);
 
@@ -16,15 +16,15 @@ std::string read_file(const std::string& path);
 // Readers see the old file or the new one, whenever the program is stopped.
 void write_file(const std::string& path, std::string_view bytes);
 
-// With those above it.
+// Makes the folder, and any that are missing above it.
 void make_folders(const std::string& path);
 
-// Absolute and with forward slashes. The links are resolved in as much of it as exists.
+// Returns the absolute path, with forward slashes. Links are resolved in as much of it as exists.
 std::string real_path(const std::string& path);
 
-// The first program of that name in the folders of PATH, or else empty.
+// Returns the first program of that name in the folders of PATH, or else nothing.
 std::string find_program(const std::string& name);
-// Every program of that name in the folders of a value of PATH, in order.
+// Returns every program of that name in the folders of a value of PATH, in order.
 std::vector<std::string> programs_in(const std::string& search_path, const std::string& name);
 
 }  // namespace smfit::util

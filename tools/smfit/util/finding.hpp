@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/text.hpp"
 
@@ -22,15 +21,6 @@ inline json findings_json(const std::vector<finding>& findings) {
   return json::list(findings, [](const finding& each) {
     return json::object({{"path", json::text_or_null(each.path)}, {"message", each.message}});
   });
-}
-
-inline void print_findings(const std::vector<finding>& findings, const std::string& label = "") {
-  for (const finding& each : findings) {
-    print_error(label + (each.path.empty() ? "" : each.path + ": ") + each.message);
-    if (!each.advice.empty()) {
-      print_advice(each.advice);
-    }
-  }
 }
 
 }  // namespace smfit::util

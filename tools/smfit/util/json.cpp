@@ -12,7 +12,7 @@ namespace smfit::util {
 class json_parser {
  public:
   json_parser(std::string_view text, std::size_t most_values)
-      : all_(text), rest_(text), most_values_(most_values) {}
+      : document_(text), rest_(text), most_values_(most_values) {}
 
   json document() {
     take("\xEF\xBB\xBF");
@@ -27,20 +27,16 @@ class json_parser {
  private:
   static constexpr int deepest = 64;
 
-  [[noreturn]] void fail(const std::string& wanted) const {
-    const auto line = std::count(all_.begin(), all_.end() - rest_.size(), '\n') + 1;
-    throw error("not JSON: expected " + wanted + " on line " + std::to_string(line));
+  [[noreturn]] void fail(const std::string& expected) const {
+    const auto line = std::count(document_.begin(), document_.end() - rest_.size(), '\n') + 1;
+    throw error("not JSON: expected " + expected + " on line " + std::to_string(line));
   }
 
   void skip_spaces() {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
   }
 
-  bool take(std::string_view token) {
-    const bool found = rest_.substr(0, token.size()) == token;
-    rest_.remove_prefix(found ? token.size() : 0);
-    return found;
-  }
+  bool take(std::string_view token) { return detail::remove_prefix(rest_, token); }
 
   bool take_token(std::string_view token) {
     skip_spaces();
@@ -57,32 +53,32 @@ class json_parser {
     if (++values_ > most_values_) {
       throw error("it has more than the limit of " + counted(most_values_, "JSON value"));
     }
-    json read;
+    json parsed;
     if (depth > deepest) {
       fail("at most " + std::to_string(deepest) + " levels");
     } else if (take_token("{")) {
-      read.type_ = json::type::object;
-      items(read, "}", depth);
+      parsed.type_ = json::type::object;
+      items(parsed, "}", depth);
     } else if (take("[")) {
-      read.type_ = json::type::array;
-      items(read, "]", depth);
+      parsed.type_ = json::type::array;
+      items(parsed, "]", depth);
     } else if (take("\"")) {
-      read.type_ = json::type::string;
-      read.text_ = rest_of_string();
+      parsed.type_ = json::type::string;
+      parsed.text_ = rest_of_string();
     } else if (const bool truth = take("true"); truth || take("false")) {
-      read.type_ = json::type::boolean;
-      read.text_ = truth ? "true" : "false";
+      parsed.type_ = json::type::boolean;
+      parsed.text_ = truth ? "true" : "false";
     } else if (!take("null")) {
-      read.type_ = json::type::number;
-      read.text_ = rest_.substr(0, rest_.find_first_not_of("+-.0123456789eE"));
+      parsed.type_ = json::type::number;
+      parsed.text_ = rest_.substr(0, rest_.find_first_not_of("+-.0123456789eE"));
       char* end = nullptr;
-      std::strtod(read.text_.c_str(), &end);
-      if (read.text_.empty() || *end != '\0') {
+      std::strtod(parsed.text_.c_str(), &end);
+      if (parsed.text_.empty() || *end != '\0') {
         fail("a value");
       }
-      rest_.remove_prefix(read.text_.size());
+      rest_.remove_prefix(parsed.text_.size());
     }
-    return read;
+    return parsed;
   }
 
   void items(json& into, std::string_view close, int depth) {
@@ -145,7 +141,7 @@ class json_parser {
     }
   }
 
-  std::string_view all_;
+  std::string_view document_;
   std::string_view rest_;
   std::size_t most_values_;
   std::size_t values_ = 0;
@@ -155,32 +151,33 @@ json json::parse(std::string_view text, std::size_t most_values) {
   return json_parser(text, most_values).document();
 }
 
-const json& json::as(type wanted) const {
+const json& json::as(type expected) const {
   constexpr const char* names[] = {"null",     "true or false", "a number",
                                    "a string", "a list",        "an object"};
-  if (type_ != wanted) {
+  if (type_ != expected) {
     throw error((name_.empty() ? "a value" : in_quotes(name_)) + " is " +
                 names[static_cast<int>(type_)] + ", and should be " +
-                names[static_cast<int>(wanted)]);
+                names[static_cast<int>(expected)]);
   }
   return *this;
 }
 
 const json* json::find(std::string_view name) const {
-  for (const json& each : fields()) {
-    if (each.name_ == name) {
-      return &each;
-    }
-  }
-  return nullptr;
+  return first_where(fields(), [name](const json& member) { return member.name_ == name; });
+}
+
+const std::vector<json>& json::optional_list(std::string_view name) const {
+  static const std::vector<json> none;
+  const json* list = find(name);
+  return list != nullptr ? list->array() : none;
 }
 
 const json& json::operator[](std::string_view name) const {
-  const json* found = find(name);
-  if (found == nullptr) {
+  const json* member = find(name);
+  if (member == nullptr) {
     throw error("the field " + in_quotes(name) + " is missing");
   }
-  return *found;
+  return *member;
 }
 
 }  // namespace smfit::util

@@ -9,6 +9,8 @@
 #include <utility>
 #include <vector>
 
+#include "util/text.hpp"
+
 namespace smfit::util {
 
 class json {
@@ -36,23 +38,32 @@ class json {
   static json text_or_null(std::string text) {
     return text.empty() ? json() : json(std::move(text));
   }
-  // json::object({{"version", 1}, {"files", json::list(files, file_json)}})
+  // An example is json::object({{"version", 1}, {"files", json::list(files, file_json)}}).
   static json object(std::initializer_list<field> fields);
-  // Gives a list of what `convert` makes of each item.
+  // Returns a list of what `convert` makes of each item.
   template <class Items, class Convert>
   static json list(const Items& items, const Convert& convert) {
-    json all;
-    all.type_ = type::array;
+    json result;
+    result.type_ = type::array;
     for (const auto& item : items) {
-      all.items_.emplace_back(convert(item));
+      result.items_.emplace_back(convert(item));
     }
-    return all;
+    return result;
+  }
+  // These two return what to_string() makes of each item, and null for an item that is absent.
+  template <class Item>
+  static json spelled(const std::vector<Item>& items) {
+    return list(items, [](const Item& item) { return to_string(item); });
+  }
+  template <class Item>
+  static json spelled(const std::optional<Item>& item) {
+    return item ? json(to_string(*item)) : json();
   }
   // Adds a field to an object.
   json& add(std::string_view name, json value);
 
-  // A whole document, with its line end. A list of objects, and whatever holds one, has a line for
-  // each member. All else stands on one line. A byte that is not UTF-8 becomes U+FFFD.
+  // Returns a whole document, with its line end. A list of objects, and whatever holds one, has a
+  // line for each member. All else stands on one line. A byte that is not UTF-8 becomes U+FFFD.
   std::string document() const;
 
   // Throws `error` with the line, as do the accessors with the field's name if its type is wrong.
@@ -65,17 +76,19 @@ class json {
   const std::string& number() const { return as(type::number).text_; }
   const std::string& string() const { return as(type::string).text_; }
   const std::vector<json>& array() const { return as(type::array).items_; }
-  // Each has its key as name().
+  // Each field has its key as name().
   const std::vector<json>& fields() const { return as(type::object).items_; }
   const std::string& name() const { return name_; }
 
   // The result is null if there is no such field.
   const json* find(std::string_view name) const;
   const json& operator[](std::string_view name) const;
+  // Returns the items of a list that may be absent.
+  const std::vector<json>& optional_list(std::string_view name) const;
 
  private:
   friend class json_parser;
-  const json& as(type wanted) const;
+  const json& as(type expected) const;
   bool takes_lines() const;
   void write(std::string& out, const std::string& indent) const;
 

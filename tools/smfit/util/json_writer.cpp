@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 #include <cstdio>
 
@@ -8,23 +7,23 @@
 namespace smfit::util {
 
 json json::decimal(double number, int digits) {
-  json made;
+  json result;
   if (std::isfinite(number)) {
     char text[400];
     std::snprintf(text, sizeof text, "%.*f", digits, number);
-    made.type_ = type::number;
-    made.text_ = text;
+    result.type_ = type::number;
+    result.text_ = text;
   }
-  return made;
+  return result;
 }
 
 json json::object(std::initializer_list<field> fields) {
-  json made;
-  made.type_ = type::object;
+  json result;
+  result.type_ = type::object;
   for (const field& each : fields) {
-    made.add(each.name, std::move(each.value));
+    result.add(each.name, std::move(each.value));
   }
-  return made;
+  return result;
 }
 
 json& json::add(std::string_view name, json value) {
@@ -35,7 +34,7 @@ json& json::add(std::string_view name, json value) {
 }
 
 bool json::takes_lines() const {
-  return std::any_of(items_.begin(), items_.end(), [this](const json& item) {
+  return any_of(items_, [this](const json& item) {
     return (type_ == type::array && item.type_ == type::object) || item.takes_lines();
   });
 }

@@ -8,7 +8,7 @@
 
 namespace smfit::util {
 
-// Any text as code, so that none of it is markup.
+// Returns any text as code, so that none of it is markup.
 std::string code_span(std::string_view text);
 
 // The first row is the heading. Cells are not escaped. An 'r' in `alignment` is as in text_table().

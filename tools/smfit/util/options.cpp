@@ -1,6 +1,5 @@
 #include "util/options.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "smfit/detail/list_words.hpp"
@@ -24,8 +23,8 @@ const option& find_option(std::initializer_list<option> known, const std::string
 
 }  // namespace
 
-options::options(const std::vector<std::string>& arguments, std::initializer_list<option> known,
-                 operands_are order) {
+parsed_options::parsed_options(const std::vector<std::string>& arguments,
+                               std::initializer_list<option> known, operands_are order) {
   bool ended = false;
   for (auto word = arguments.begin(); word != arguments.end(); ++word) {
     if (ended || word->size() < 2 || word->front() != '-') {
@@ -61,23 +60,29 @@ options::options(const std::vector<std::string>& arguments, std::initializer_lis
   }
 }
 
-std::optional<std::string> options::value(std::string_view name) const {
-  const std::vector<std::string> all = values(name);
-  return all.empty() ? std::nullopt : std::optional(all.back());
+std::optional<std::string> parsed_options::value(std::string_view name) const {
+  const std::vector<std::string> texts = values(name);
+  return texts.empty() ? std::nullopt : std::optional(texts.back());
 }
 
-std::vector<std::string> options::values(std::string_view name) const {
-  std::vector<std::string> all;
-  for (const auto& [given, text] : given_) {
-    if (given == name) {
-      all.push_back(text);
+std::vector<std::string> parsed_options::values(std::string_view name) const {
+  std::vector<std::string> texts;
+  for (const auto& [option_name, text] : given_) {
+    if (option_name == name) {
+      texts.push_back(text);
     }
   }
-  return all;
+  return texts;
+}
+
+void parsed_options::refuse_both(const std::string& first, const std::string& second) const {
+  if (has(first) && has(second)) {
+    throw usage_error(first + " and " + second + " cannot stand together.");
+  }
 }
 
 std::uint64_t bytes_in(const std::string& typed, const std::string& setting) {
-  const std::string plain = detail::lower_case(join(split_at(typed, " \t\r\n\"'"), ""));
+  const std::string plain = lower_case(join(split_at(typed, " \t\r\n\"'"), ""));
   const std::string number = plain.substr(0, plain.find_first_not_of("0123456789."));
   const std::string unit = plain.substr(number.size());
   char* end = nullptr;

@@ -22,16 +22,18 @@ struct option {
 // With `last`, the first operand ends the options, as it must for a command line to run.
 enum class operands_are : unsigned char { anywhere, last };
 
-class options {
+class parsed_options {
  public:
   // Reads "--name value" and "--name=value". "--" ends the options. Throws usage_error, and
   // help_requested for -h and --help.
-  options(const std::vector<std::string>& arguments, std::initializer_list<option> known,
-          operands_are order = operands_are::anywhere);
+  parsed_options(const std::vector<std::string>& arguments, std::initializer_list<option> known,
+                 operands_are order = operands_are::anywhere);
 
   bool has(std::string_view name) const { return value(name).has_value(); }
   std::optional<std::string> value(std::string_view name) const;
   std::vector<std::string> values(std::string_view name) const;
+  // Throws usage_error if both options are given.
+  void refuse_both(const std::string& first, const std::string& second) const;
   const std::vector<std::string>& operands() const { return operands_; }
 
  private:

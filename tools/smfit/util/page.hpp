@@ -1,7 +1,6 @@
 // Output for people, as plain text or as Markdown.
 #pragma once
 
-#include <sstream>
 #include <string>
 #include <string_view>
 
@@ -52,12 +51,11 @@ class page {
     text_ += (is_markdown_ ? "- " : indent_ + indent_) + line + '\n';
   }
 
-  // Indented, which in Markdown is code both below an item and below a paragraph.
+  // Adds indented lines, which Markdown takes for code both below an item and below a paragraph.
   void add_code(const std::string& lines) {
     text_ += is_markdown_ ? "\n" : "";
     const char* indent = !is_markdown_ ? "  " : in_list_ ? "      " : "    ";
-    std::istringstream stream(lines);
-    for (std::string line; std::getline(stream, line);) {
+    for (const std::string& line : lines_of(lines)) {
       text_ += line.empty() ? "" : indent + printable(line) + '\n';
     }
   }

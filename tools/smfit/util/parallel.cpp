@@ -6,6 +6,8 @@
 #include <thread>
 #include <vector>
 
+#include "util/text.hpp"
+
 namespace smfit::util {
 
 void in_parallel(std::size_t count, unsigned threads, const std::function<void(std::size_t)>& job) {
@@ -21,13 +23,13 @@ void in_parallel(std::size_t count, unsigned threads, const std::function<void(s
       }
     }
   };
-  std::vector<std::thread> others;
-  while (others.size() + 1 < std::min<std::size_t>(threads, count)) {
-    others.emplace_back(work);
+  std::vector<std::thread> workers;
+  while (workers.size() + 1 < std::min<std::size_t>(threads, count)) {
+    workers.emplace_back(work);
   }
   work();
-  for (std::thread& each : others) {
-    each.join();
+  for (std::thread& worker : workers) {
+    worker.join();
   }
   for (const std::exception_ptr& failure : failures) {
     if (failure) {

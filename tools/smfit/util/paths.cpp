@@ -13,7 +13,7 @@ bool is_windows_path(std::string_view path) {
 }
 
 std::string absolute_path(const std::string& folder, std::string path) {
-  if (!is_windows_path(path) && path.rfind('/', 0) != 0) {
+  if (!is_windows_path(path) && !starts_with(path, "/")) {
     path = folder + '/' + path;
   }
   const bool windows = is_windows_path(path);
@@ -43,8 +43,8 @@ std::optional<std::string> path_below(const std::string& folder, const std::stri
   return path.substr(std::min(start.size(), path.size()));
 }
 
-std::string common_folder(std::string folder, const std::string& other) {
-  while (folder != "/" && !path_below(folder, other)) {
+std::string common_folder(std::string folder, const std::string& path) {
+  while (folder != "/" && !path_below(folder, path)) {
     folder = folder_of(folder);
   }
   return folder;

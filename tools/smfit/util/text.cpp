@@ -1,6 +1,7 @@
 #include "util/text.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 
 namespace smfit::util {
@@ -102,26 +103,45 @@ std::string common_start(const std::vector<std::string>& texts) {
   return start;
 }
 
-std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
-  std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::string_view part = text.substr(0, text.find_first_of(separators));
-    if (!part.empty()) {
-      parts.emplace_back(part);
-    }
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
+std::string_view take_until(std::string_view& text, char end) {
+  const std::string_view taken = text.substr(0, text.find(end));
+  text.remove_prefix(std::min(taken.size() + 1, text.size()));
+  return taken;
+}
+
+std::vector<std::string_view> parts_of(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts;
+  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) < text.size();) {
+    at += parts.emplace_back(text.substr(at, text.find_first_of(separators, at) - at)).size();
   }
   return parts;
+}
+
+std::vector<std::string> split_at(std::string_view text, std::string_view separators) {
+  const std::vector<std::string_view> parts = parts_of(text, separators);
+  return {parts.begin(), parts.end()};
 }
 
 std::vector<std::string> lines_of(std::string_view text) {
   std::vector<std::string> lines;
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+    const std::string_view line = take_until(text, '\n');
     lines.emplace_back(line.substr(0, line.find_last_not_of('\r') + 1));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
   }
   return lines;
+}
+
+unsigned leading_number(std::string_view text) {
+  unsigned number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  std::uint64_t number = 0;
+  const char* const end = text.data() + text.size();
+  const auto [past, failure] = std::from_chars(text.data(), end, number);
+  return failure == std::errc() && past == end ? std::optional(number) : std::nullopt;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {
@@ -171,18 +191,6 @@ std::string text_table(const table& rows, std::string_view indent, std::string_v
     text.append(line, 0, line.find_last_not_of(' ') + 1).append("\n");
   }
   return text;
-}
-
-void print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
-
-void print_error(std::string_view message) {
-  // Where both go to one log, results and errors keep their order.
-  std::fflush(stdout);
-  std::fprintf(stderr, "smfit: %s\n", printable(message).c_str());
-}
-
-void print_advice(std::string_view line) {
-  std::fprintf(stderr, "       %s\n", printable(line).c_str());
 }
 
 }  // namespace smfit::util

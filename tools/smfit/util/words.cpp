@@ -5,14 +5,12 @@
 namespace smfit::util {
 namespace {
 
-bool is_among(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
-}
+using detail::is_one_of;
 
 // Whether a backslash takes away the meaning of the letter after it.
 bool escapes(char letter, char open_quote, quoting rules) {
   return rules == quoting::options_file || open_quote == 0 ||
-         (open_quote == '"' && is_among(letter, "\"\\$`\n"));
+         (open_quote == '"' && is_one_of(letter, "\"\\$`\n"));
 }
 
 // On Windows, backslashes escape only where they run up to a quote: "C:\my dir\\" ends with one.
@@ -37,7 +35,7 @@ std::vector<std::string> split_words(std::string_view line, quoting rules) {
     if (escaped && letter == '\n') {
       continue;
     }
-    if (!escaped && open_quote == 0 && is_among(letter, " \t\r\n")) {
+    if (!escaped && open_quote == 0 && is_one_of(letter, " \t\r\n")) {
       in_word = false;
       continue;
     }
@@ -45,7 +43,7 @@ std::vector<std::string> split_words(std::string_view line, quoting rules) {
       words.emplace_back();
       in_word = true;
     }
-    const bool is_quote = !escaped && is_among(letter, rules == quoting::shell ? "\"'" : "\"");
+    const bool is_quote = !escaped && is_one_of(letter, rules == quoting::shell ? "\"'" : "\"");
     if (is_quote && (open_quote == 0 || open_quote == letter)) {
       open_quote = open_quote == 0 ? letter : '\0';
     } else {
@@ -64,9 +62,10 @@ bool needs_a_shell(std::string_view line) {
     const char letter = line[at];
     if (letter == '\\' && open_quote != '\'') {
       ++at;
-    } else if (is_among(letter, "\"'") && (open_quote == 0 || open_quote == letter)) {
+    } else if (is_one_of(letter, "\"'") && (open_quote == 0 || open_quote == letter)) {
       open_quote = open_quote == 0 ? letter : '\0';
-    } else if (open_quote != '\'' && is_among(letter, open_quote == 0 ? "$`;&|<>()*?[{~#" : "$`")) {
+    } else if (open_quote != '\'' &&
+               is_one_of(letter, open_quote == 0 ? "$`;&|<>()*?[{~#" : "$`")) {
       return true;
     }
   }

@@ -10,11 +10,11 @@
 namespace smfit::util {
 
 enum class quoting : unsigned char {
-  // A POSIX shell's.
+  // These are the rules of a POSIX shell.
   shell,
-  // nvcc's in an options file, where a single quote is an ordinary character.
+  // These are nvcc's rules for an options file, where a single quote is an ordinary character.
   options_file,
-  // Double quotes only, and a backslash is special only before one.
+  // Windows has only double quotes, and a backslash is special only before one.
   windows,
 };
 

@@ -1,13 +1,12 @@
 #include "check/gate/checks.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include "check/plans.hpp"
 #include "check/policy/apply.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::gate {
@@ -17,20 +16,19 @@ using namespace check;
 
 void excuse_by_plan(excused_file& excused, const plan_match& match) {
   const kernel_table& table = excused.file->table;
-  const auto is_lto = [](const image& code) { return code.kind == image_kind::lto; };
   std::set<capability> without_lto_code;
   for (const module_set& set : table.sets()) {
     for (const capability gpu : table.gpus()) {
-      const launch each = table.on(set, gpu);
+      const launch launched = table.on(set, gpu);
       // A library that leaves its link to its users has no code yet for its LTO sources.
       const bool is_as_planned =
-          (each.lack == lack_of_code::awaits_link && !match.targets().empty()) ||
-          (each.outcome != verdict::cubin && each.outcome != verdict::unknown &&
+          (launched.lack == lack_of_code::awaits_link && !match.targets().empty()) ||
+          (launched.outcome != verdict::cubin && launched.outcome != verdict::unknown &&
            match.leaves_out(set, gpu));
       if (is_as_planned) {
         excused.by_plan.emplace(&set, gpu);
       }
-      if (is_as_planned && std::any_of(set.images.begin(), set.images.end(), is_lto)) {
+      if (is_as_planned && has_kind(set.images, image_kind::lto)) {
         without_lto_code.insert(gpu);
       }
     }
@@ -54,10 +52,7 @@ void apply_carried_plan(excused_file& excused) {
       excused.notes.push_back("By the plan that it carries, " + missing.sentence() + '.');
     }
   }
-  for (const planned_target* target : match.targets()) {
-    excused.carried_targets.push_back(target->name);
-  }
-  excused.carried_targets = util::sorted(std::move(excused.carried_targets));
+  excused.carried_targets = util::sorted(util::transformed(match.targets(), &planned_target::name));
   if (!excused.carried_targets.empty()) {
     excused.notes.push_back("It carries the plan of " + util::join(excused.carried_targets, ", ") +
                             ". The gaps that the plan intends do not count.");
@@ -68,38 +63,37 @@ void apply_carried_plan(excused_file& excused) {
 std::vector<std::vector<excused_file*>> by_link(std::vector<excused_file>& files) {
   std::vector<std::vector<excused_file*>> links;
   std::vector<excused_file*> loose;
-  for (excused_file& each : files) {
-    (each.file->is_target ? links.emplace_back() : loose).push_back(&each);
+  for (excused_file& excused : files) {
+    (excused.file->is_target ? links.emplace_back() : loose).push_back(&excused);
   }
   links.insert(links.end(), loose.empty() ? 0 : 1, loose);
   return links;
 }
 
-// Gives the targets whose code is there.
+// Returns the targets whose code is there.
 std::vector<const planned_target*> apply_plan(std::vector<excused_file>& files,
                                               const std::vector<planned_target>& plan,
                                               results& outcome) {
   std::vector<const planned_target*> present;
   for (const std::vector<excused_file*>& link : by_link(files)) {
-    std::vector<const kernel_table*> tables(link.size());
-    std::transform(link.begin(), link.end(), tables.begin(),
-                   [](const excused_file* each) { return &each->file->table; });
+    const auto tables =
+        util::transformed(link, [](const excused_file* excused) { return &excused->file->table; });
     const shipped_file& first = *link.front()->file;
     plan_match match(tables);
     match.take_best_fits(plan, first.is_target ? util::file_name(first.where.path) : "");
-    for (excused_file* each : link) {
-      each->targets = match.targets();
-      excuse_by_plan(*each, match);
+    for (excused_file* excused : link) {
+      excused->targets = match.targets();
+      excuse_by_plan(*excused, match);
     }
     for (const missing_code& missing : match.missing()) {
       (missing.is_a_whole_part() ? outcome.failures : outcome.warnings)
           .push_back({link.size() == 1 ? first.where.path : "", missing.sentence()});
     }
-    present.insert(present.end(), match.targets().begin(), match.targets().end());
+    util::append(present, match.targets());
   }
   std::vector<std::string> absent;
   for (const planned_target& target : plan) {
-    if (!target.modules.empty() && std::count(present.begin(), present.end(), &target) == 0) {
+    if (!target.modules.empty() && !util::contains(present, &target)) {
       absent.push_back(util::in_quotes(target.name));
     }
   }
@@ -112,7 +106,7 @@ std::vector<const planned_target*> apply_plan(std::vector<excused_file>& files,
   return present;
 }
 
-// Gives the words that name a kernel with this verdict, and that say why it has no code.
+// Returns the words that name a kernel with this verdict, and that say why it has no code.
 std::string example_of(const file_report& report, capability gpu, verdict outcome, bool is_named) {
   constexpr const char* causes[] = {"", ": the device link left it out",
                                     ": the module's image for that GPU does not hold it", ""};
@@ -121,10 +115,10 @@ std::string example_of(const file_report& report, capability gpu, verdict outcom
     return {};
   }
   const auto has_label = [](const kernel_place& row) { return !row.label().empty(); };
-  const auto labelled = std::find_if(rows.begin(), rows.end(), has_label);
-  const kernel_place& row = labelled != rows.end() ? *labelled : rows.front();
+  const kernel_place* labelled = util::first_where(rows, has_label);
+  const kernel_place& row = labelled != nullptr ? *labelled : rows.front();
   const char* lead = row.kernel->symbol.empty() ? ", such as " : ", such as that of ";
-  return (is_named && labelled != rows.end() ? lead + row.label() : "") +
+  return (is_named && labelled != nullptr ? lead + row.label() : "") +
          causes[static_cast<int>(report.file->table.on(*row.set, *row.kernel, gpu).lack)];
 }
 
@@ -191,11 +185,11 @@ std::string shortfall(const file_report& report, capability gpu, bool is_named,
 std::string lack_of_ptx(const file_report& report, const image& entry, bool partial_will_do) {
   const bool is_plain = serves_later_gpus(entry);
   const gpu_result later = report.on(later_gpus);
-  const capability own_gpu = present_number(entry.arch.gpu);
+  const capability entry_gpu = present_number(entry.arch.gpu);
   // A dependency's PTX is as new as its own toolkit.
   const bool is_asked = is_plain
                             ? !later.is_spared && (!report.is_dependency || later.loads.empty())
-                            : !report.is_dependency && !report.on(own_gpu).is_spared;
+                            : !report.is_dependency && !report.on(entry_gpu).is_spared;
   if (!is_asked) {
     return {};
   }
@@ -211,10 +205,9 @@ std::string lack_of_ptx(const file_report& report, const image& entry, bool part
   bool in_any = false;
   bool in_all = true;
   for (const module_group& group : report.groups) {
-    const bool is_exempt = group.set->is_empty || contains(group.meant_gaps, later_gpus) ||
-                           contains(group.meant_gaps, own_gpu);
-    const bool has_it = !group.set->is_empty &&
-                        std::any_of(group.set->images.begin(), group.set->images.end(), will_do);
+    const bool is_exempt = group.set->is_empty || util::contains(group.meant_gaps, later_gpus) ||
+                           util::contains(group.meant_gaps, entry_gpu);
+    const bool has_it = !group.set->is_empty && util::any_of(group.set->images, will_do);
     in_any = in_any || has_it;
     in_all = in_all && (has_it || is_exempt);
   }
@@ -236,12 +229,10 @@ std::string lack_of_suffix(const std::vector<const file_report*>& reports, const
     std::vector<image> loads;
     bool is_met = false;
     for (const file_report* report : reports) {
-      const std::vector<image> own = report->on(gpu).loads;
-      const std::vector<module_set>& sets = report->file->table.sets();
-      loads.insert(loads.end(), own.begin(), own.end());
-      is_met = is_met || std::any_of(sets.begin(), sets.end(), has_a_stand_in);
+      util::append(loads, report->on(gpu).loads);
+      is_met = is_met || util::any_of(report->file->table.sets(), has_a_stand_in);
     }
-    if (!is_met && !loads.empty() && std::none_of(loads.begin(), loads.end(), has_suffix)) {
+    if (!is_met && !loads.empty() && util::none_of(loads, has_suffix)) {
       return "--require has " + to_string(entry.arch) + ", but " + to_string(gpu) + " gets only " +
              to_string(util::sorted(loads));
     }
@@ -262,19 +253,19 @@ class checker {
         roots_with_code.insert(report.file->where.root());
       }
     }
-    std::map<std::string, std::vector<const file_report*>> own_files;
+    std::map<std::string, std::vector<const file_report*>> project_files;
     for (const file_report& report : outcome_.files) {
       const std::string root = report.file->where.root();
-      std::vector<const file_report*>& own = own_files[root];
+      std::vector<const file_report*>& of_project = project_files[root];
       // Such a file has only host code, which nvcc happens to have compiled.
       if (!report.file->table.defines_nothing() || roots_with_code.count(root) == 0) {
-        own.insert(own.end(), report.is_dependency ? 0 : 1, &report);
+        of_project.insert(of_project.end(), report.is_dependency ? 0 : 1, &report);
         // A file from outside the plan, such as a bundled library, must serve its GPUs as well.
         check_file(report, report.targets.empty() ? in_plan : report.targets);
       }
     }
-    for (const auto& [root, own] : own_files) {
-      check_together(root, own);
+    for (const auto& [root, of_project] : project_files) {
+      check_together(root, of_project);
     }
   }
 
@@ -293,7 +284,7 @@ class checker {
       gpus.insert(target->requested.begin(), target->requested.end());
     }
     for (const capability gpu : gpus) {
-      const std::string text = shortfall(report, gpu, contains(named, gpu), required_);
+      const std::string text = shortfall(report, gpu, util::contains(named, gpu), required_);
       fail(path, text.empty() ? text : to_string(gpu) + " is required, and has " + text);
     }
     for (const image& entry : required_.entries) {
@@ -304,25 +295,25 @@ class checker {
   }
 
   // Checks what the own files of one package or folder must have between them.
-  void check_together(const std::string& root, const std::vector<const file_report*>& own) {
-    if (own.empty()) {
+  void check_together(const std::string& root, const std::vector<const file_report*>& of_project) {
+    if (of_project.empty()) {
       fail(root, required_.entries.empty()
                      ? ""
                      : "only the libraries that were copied into it hold CUDA code. If one is the "
                        "project's own, name it in a policy's `code` rule");
       return;
     }
-    const std::string& path = own.size() == 1 ? own.front()->file->where.path : root;
-    for (const capability gpu : gpus_named(required_.entries, own.front()->file->toolkit)) {
+    const std::string& path = of_project.size() == 1 ? of_project.front()->file->where.path : root;
+    for (const capability gpu : gpus_named(required_.entries, of_project.front()->file->toolkit)) {
       const auto is_spared = [gpu](const file_report* each) { return each->on(gpu).is_spared; };
-      if (std::all_of(own.begin(), own.end(), is_spared)) {
+      if (util::all_of(of_project, is_spared)) {
         fail(path, to_string(gpu) + " is required, and no file has code for it");
       }
     }
     for (const image& entry : required_.entries) {
       const image as_stored = plan_file::matching_form({entry}).front();
       if (entry.kind != image_kind::ptx && as_stored.arch.suffix != arch_suffix::none) {
-        fail(path, lack_of_suffix(own, as_stored));
+        fail(path, lack_of_suffix(of_project, as_stored));
       }
     }
   }
@@ -342,8 +333,7 @@ void add_what_was_not_checked(results& outcome, const shipment& shipped,
     if (!table.damage().empty()) {
       outcome.errors.push_back({report.file->where.path, table.damage()});
     }
-    if (!table.missing_tool().empty() &&
-        std::any_of(report.groups.begin(), report.groups.end(), lacks_names)) {
+    if (!table.missing_tool().empty() && util::any_of(report.groups, lacks_names)) {
       outcome.errors.push_back({report.file->where.path,
                                 "cannot name the kernels without code: " + table.missing_tool()});
     }
@@ -389,8 +379,7 @@ results check_shipment(const shipment& shipped, const requirements& required,
   checker(outcome, required).check_files(in_plan);
   add_what_was_not_checked(outcome, shipped, required);
   if (required.strict) {
-    outcome.failures.insert(outcome.failures.end(), outcome.warnings.begin(),
-                            outcome.warnings.end());
+    util::append(outcome.failures, outcome.warnings);
     outcome.warnings.clear();
   }
   return outcome;

@@ -9,7 +9,8 @@
 #include "check/gate/checks.hpp"
 #include "check/policy/patterns.hpp"
 #include "formats/binary/names.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::gate {
 namespace {
@@ -24,8 +25,8 @@ using policy::rule;
 
 constexpr const char* first_line = "smfit-policy 2";
 
-// The files that one pattern names. A pool is a set of cubins or the like, among which the host
-// code chooses.
+// A set has the files that one pattern names. A pool is a set of cubins or the like, among which
+// the host code chooses.
 struct file_set {
   std::vector<const file_report*> reports;
   bool is_pool = false;
@@ -45,9 +46,9 @@ std::map<std::string, std::string> own_patterns(const check::shipment& shipped) 
   }
   std::vector<std::string> names;
   policy::pattern_set patterns;
-  for (const auto& [name, own] : choices) {
-    patterns.add(own[0], 2 * names.size());
-    patterns.add(own[1], (2 * names.size()) + 1);
+  for (const auto& [name, candidates] : choices) {
+    patterns.add(candidates[0], 2 * names.size());
+    patterns.add(candidates[1], (2 * names.size()) + 1);
     names.push_back(name);
   }
   for (const packages::host_binary& file : shipped.host_binaries) {
@@ -60,14 +61,14 @@ std::map<std::string, std::string> own_patterns(const check::shipment& shipped) 
     }
   }
   std::map<std::string, std::string> chosen;
-  for (const auto& [name, own] : choices) {
+  for (const auto& [name, candidates] : choices) {
     const std::size_t id = 2 * chosen.size();
-    chosen[name] = own[matched[id] == 1 ? 0 : matched[id + 1] == 1 ? 1 : 2];
+    chosen[name] = candidates[matched[id] == 1 ? 0 : matched[id + 1] == 1 ? 1 : 2];
   }
   return chosen;
 }
 
-// How the kernels that have one name fare on one GPU.
+// A census says how the kernels that have one name fare on one GPU.
 struct name_census {
   bool has_better_row = false;
   bool is_in_better_module = false;
@@ -80,13 +81,13 @@ class row_namer {
   // A row fares better if its verdict comes before `gap`.
   row_namer(const file_set& files, capability gpu, verdict gap) {
     for (const file_report* report : files.reports) {
-      report->for_each_row(gpu, [&](const kernel_place& place, const launch& each) {
+      report->for_each_row(gpu, [&](const kernel_place& place, const launch& launched) {
         const binary::kernel_names& names = names_[place.kernel] =
             binary::names_of_kernel(place.kernel->symbol);
         const bool is_meant = report->by_plan.count({place.set, gpu}) > 0;
         for (const std::string* name : {&names.bare, &names.instance, &names.full}) {
           name_census& census = census_[*name];
-          census.has_better_row = census.has_better_row || (each.outcome < gap && !is_meant);
+          census.has_better_row = census.has_better_row || (launched.outcome < gap && !is_meant);
           census.is_in_better_module =
               census.is_in_better_module || report->file->table.on(*place.set, gpu).outcome < gap;
           census.modules.insert(place.module);
@@ -153,7 +154,7 @@ class lock_writer {
     const results unpooled = judged();
     for (const auto& [pattern, files] : file_sets(unpooled)) {
       const std::string pool_rule = "any " + as_word(pattern) + " for-each-kernel";
-      if (files.is_pool && has_open_rows(files) && text_.find(pool_rule) == std::string::npos) {
+      if (files.is_pool && has_open_rows(files) && !util::contains(text_, pool_rule)) {
         file_rules_.insert(pool_rule);
       }
     }
@@ -182,13 +183,13 @@ class lock_writer {
 
  private:
   std::vector<std::string> lines() const {
-    std::vector<std::string> all(file_rules_.begin(), file_rules_.end());
+    std::vector<std::string> rules(file_rules_.begin(), file_rules_.end());
     for (const auto& [words, gpus] : gap_rules_) {
       const auto& [files, kernel, keyword] = words;
-      all.push_back(util::join({keyword, check::names_of(util::sorted(gpus)), "in", files}, " "));
-      all.back() += kernel.empty() ? kernel : ' ' + kernel;
+      rules.push_back(util::join({keyword, check::names_of(util::sorted(gpus)), "in", files}, " "));
+      rules.back() += kernel.empty() ? kernel : ' ' + kernel;
     }
-    return all;
+    return rules;
   }
 
   const std::string& pattern_of(const file_report& report) const {
@@ -207,10 +208,8 @@ class lock_writer {
       }
     }
     for (const auto& [ending, reports] : bare_by_ending) {
-      std::vector<std::string> names(reports.size());
-      std::transform(reports.begin(), reports.end(), names.begin(),
-                     [](const file_report* report) { return report->file->where.name(); });
-      const std::string start = util::common_start(names);
+      const std::string start = util::common_start(util::transformed(
+          reports, [](const file_report* report) { return report->file->where.name(); }));
       const bool is_pool = reports.size() > 1;
       sets[is_pool ? start.substr(0, start.rfind('/') + 1) + '*' + ending
                    : pattern_of(*reports.front())] = {reports, is_pool};
@@ -219,9 +218,8 @@ class lock_writer {
   }
 
   bool has_open_rows(const file_set& files) const {
-    const std::vector<capability> gpus = required_.gpus();
-    return std::any_of(files.reports.begin(), files.reports.end(), [&](const file_report* report) {
-      return std::any_of(gpus.begin(), gpus.end(), [report](capability gpu) {
+    return util::any_of(files.reports, [&](const file_report* report) {
+      return util::any_of(required_.gpus(), [report](capability gpu) {
         return report->on(gpu).modules_without_code + report->on(gpu).modules_not_guaranteed > 0;
       });
     });
@@ -233,7 +231,7 @@ class lock_writer {
     const auto is_own = [](const auto& entry) {
       return !entry.second.reports.front()->is_dependency;
     };
-    const bool has_own = std::any_of(sets.begin(), sets.end(), is_own);
+    const bool has_own = util::any_of(sets, is_own);
     for (const auto& entry : sets) {
       // `code` would fail a pool with a file that defines nothing, so it then names one file.
       if (!has_own || (names_every_file && is_own(entry))) {
@@ -245,7 +243,7 @@ class lock_writer {
   }
 
   static bool has_empty_file(const results& outcome) {
-    return std::any_of(outcome.files.begin(), outcome.files.end(), [](const file_report& report) {
+    return util::any_of(outcome.files, [](const file_report& report) {
       return report.file->is_bare && report.file->table.defines_nothing();
     });
   }
@@ -262,7 +260,7 @@ class lock_writer {
     std::set<std::string> specialized;
     for (const file_report* report : files.reports) {
       const check::gpu_result result = report->on(gpu);
-      if (result.is_spared || !check::contains(required_.gpus(report->file->toolkit), gpu) ||
+      if (result.is_spared || !util::contains(required_.gpus(report->file->toolkit), gpu) ||
           (report->is_dependency && (result.outcome == verdict::partial ||
                                      (gpu == check::later_gpus && !result.loads.empty())))) {
         continue;
@@ -298,7 +296,7 @@ class lock_writer {
         if (namer && specialized.count(namer->instance_name(place)) > 0) {
           const std::string words = kernel_words(namer->instance_name(place));
           file_rules_.insert("code " + as_word(pattern_of(*report)) +
-                             (detail::starts_with(words, "kernel ") ? ' ' + words : ""));
+                             (starts_with(words, "kernel ") ? ' ' + words : ""));
         }
       });
     }
@@ -315,7 +313,7 @@ class lock_writer {
 
 std::string first_word(const std::string& line) {
   const std::vector<std::string> words = util::split_at(line, " \t\r\xEF\xBB\xBF");
-  return words.empty() ? "" : detail::lower_case(words.front());
+  return words.empty() ? "" : lower_case(words.front());
 }
 
 // Keeps all but the rules that smfit writes. One with a comment is a person's, unless it has a
@@ -330,9 +328,8 @@ std::vector<std::string> kept_lines(const policy::policy& old,
       renewed.insert(each.line);
     }
   }
-  const bool has_new_driver = std::any_of(settings.begin(), settings.end(), [](const auto& line) {
-    return first_word(line) == "driver";
-  });
+  const bool has_new_driver =
+      util::any_of(settings, [](const auto& line) { return first_word(line) == "driver"; });
   std::vector<std::string> kept;
   std::size_t number = 0;
   for (const std::string& line : util::lines_of(old.text.empty() ? first_line : old.text)) {
@@ -345,7 +342,7 @@ std::vector<std::string> kept_lines(const policy::policy& old,
     kept.pop_back();
   }
   for (const std::string& line : settings) {
-    kept.insert(kept.end(), std::count(kept.begin(), kept.end(), line) == 0 ? 1 : 0, line);
+    kept.insert(kept.end(), !util::contains(kept, line) ? 1 : 0, line);
   }
   return kept;
 }
@@ -357,10 +354,10 @@ std::string renewed_policy(const policy::policy& old, const std::vector<std::str
   const std::vector<std::string> kept = kept_lines(old, settings);
   std::string text = util::join(kept, "\n") + "\n\n";
   for (const std::string& line : lock_writer(text, shipped, required).write(old, true)) {
-    const auto has_it = [&line](const std::string& own) {
-      return own == line || detail::starts_with(own, line + " #");
+    const auto has_it = [&line](const std::string& kept_line) {
+      return kept_line == line || starts_with(kept_line, line + " #");
     };
-    text += std::any_of(kept.begin(), kept.end(), has_it) ? "" : line + '\n';
+    text += util::any_of(kept, has_it) ? "" : line + '\n';
   }
   return text;
 }

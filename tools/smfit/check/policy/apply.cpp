@@ -6,6 +6,8 @@
 #include <unordered_map>
 
 #include "check/policy/rule_finder.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::policy {
 namespace {
@@ -15,11 +17,11 @@ using check::kernel_place;
 using check::launch;
 using check::verdict;
 
-bool is_gap(const launch& each) {
-  return each.outcome == verdict::none || each.outcome == verdict::not_guaranteed;
+bool is_gap(const launch& launched) {
+  return launched.outcome == verdict::none || launched.outcome == verdict::not_guaranteed;
 }
 
-// The copies of one kernel in a pool of files, counted by their images.
+// These are the copies of one kernel in a pool of files, counted by their images.
 struct pooled_copies {
   std::map<std::vector<image>, std::size_t> counts;
   std::size_t most_with_code = 0;
@@ -77,7 +79,7 @@ class applier {
       }
       if (!finder_.has_matched(each)) {
         warnings.push_back(rules_.about(each, "the rule matches nothing" + kernel));
-      } else if (std::any_of(gpus_.begin(), gpus_.end(), is_judged)) {
+      } else if (util::any_of(gpus_, is_judged)) {
         warnings.push_back(rules_.about(each, "the rule accepts no gap" + kernel + ", and can go"));
       }
     }
@@ -86,23 +88,24 @@ class applier {
  private:
   // Whether one of the rules accepts what a kernel gets. A rule with a count takes what the others
   // leave.
-  bool accept(const std::vector<const rule*>& naming, const launch& each, capability gpu) {
+  bool accept(const std::vector<const rule*>& naming, const launch& launched, capability gpu) {
     const rule* with_count = nullptr;
     bool is_accepted = false;
-    for (const rule* own : naming) {
+    for (const rule* candidate : naming) {
       // What may lack a GPU may also have only PTX for it, but that is not what the rule is there
       // for.
-      const bool is_for_it = own->what == (is_gap(each) ? rule::kind::gap : rule::kind::jit);
-      if (!own->gpus.has(gpu) || (!is_for_it && own->what != rule::kind::gap)) {
+      const bool is_for_it =
+          candidate->what == (is_gap(launched) ? rule::kind::gap : rule::kind::jit);
+      if (!candidate->gpus.has(gpu) || (!is_for_it && candidate->what != rule::kind::gap)) {
         continue;
       }
-      if (own->count) {
-        with_count = with_count == nullptr && is_for_it ? own : with_count;
+      if (candidate->count) {
+        with_count = with_count == nullptr && is_for_it ? candidate : with_count;
         continue;
       }
       is_accepted = true;
       if (is_for_it) {
-        used_.insert(own);
+        used_.insert(candidate);
       }
     }
     if (!is_accepted && with_count != nullptr) {
@@ -161,13 +164,13 @@ class applier {
   void excuse_pooled_kernels(const rule& pool_rule, capability gpu) {
     std::unordered_map<std::string, pooled_copies> copies_of;
     for (const excused_file* excused : files_of_[&pool_rule]) {
-      excused->for_each_row(gpu, [&](const kernel_place& place, const launch& each) {
+      excused->for_each_row(gpu, [&](const kernel_place& place, const launch& launched) {
         if (held_by_file_.count(place.kernel) > 0) {
           return;
         }
         pooled_copies& copies = copies_of[binary::names_of_kernel(place.kernel->symbol).full];
         const std::size_t count = ++copies.counts[place.set->images];
-        copies.most_with_code = std::max(copies.most_with_code, each.loaded ? count : 0);
+        copies.most_with_code = std::max(copies.most_with_code, launched.loaded ? count : 0);
       });
     }
     for (excused_file* excused : files_of_[&pool_rule]) {
@@ -183,53 +186,54 @@ class applier {
   }
 
   void excuse_replaced_files(const rule& any_rule, capability gpu) {
-    std::vector<excused_file*> others;
-    for (excused_file* excused : files_of_[&any_rule]) {
-      const verdict outcome = check::make_report(*excused).on(gpu).outcome;
-      if (outcome > verdict::jit || excused->file->table.defines_nothing()) {
-        others.push_back(excused);
-      }
-    }
-    for (excused_file* excused : others) {
-      if (others.size() < files_of_[&any_rule].size()) {
+    const auto without_code =
+        util::filtered(files_of_[&any_rule], [gpu](const excused_file* excused) {
+          return check::make_report(*excused).on(gpu).outcome > verdict::jit ||
+                 excused->file->table.defines_nothing();
+        });
+    for (excused_file* excused : without_code) {
+      if (without_code.size() < files_of_[&any_rule].size()) {
         excused->replaced_on.push_back(gpu);
       }
     }
   }
 
-  void check_code(const std::string& root, const rule& each) {
-    std::vector<std::string>& without_code = without_code_[&each];
-    for (excused_file* excused : files_of_[&each]) {
+  void check_code(const std::string& root, const rule& code_rule) {
+    std::vector<std::string>& without_code = without_code_[&code_rule];
+    for (excused_file* excused : files_of_[&code_rule]) {
       excused->is_dependency = false;
       if (excused->file->table.defines_nothing()) {
         without_code.push_back(excused->file->where.path);
       }
     }
     for (const std::string& path : without_code) {
-      failures_.push_back({path, "it holds no CUDA code, and line " + std::to_string(each.line) +
-                                     " of " + rules_.path + " says that it must"});
+      failures_.push_back({path, "it holds no CUDA code, and line " +
+                                     std::to_string(code_rule.line) + " of " + rules_.path +
+                                     " says that it must"});
     }
-    const std::size_t count = files_of_[&each].size();
-    if (without_code.empty() && count < each.count.value_or(1)) {
+    const std::size_t count = files_of_[&code_rule].size();
+    if (without_code.empty() && count < code_rule.count.value_or(1)) {
       failures_.push_back(rules_.about(
-          each, "it asks for " + util::counted(each.count.value_or(1), "file") + " with " +
-                    (each.kernel.empty() ? "CUDA code" : util::in_quotes(each.kernel)) +
-                    ", named " + each.files + ", and " +
-                    (root.empty() ? "the arguments have " : root + " has ") +
-                    std::to_string(count)));
+          code_rule,
+          "it asks for " + util::counted(code_rule.count.value_or(1), "file") + " with " +
+              (code_rule.kernel.empty() ? "CUDA code" : util::in_quotes(code_rule.kernel)) +
+              ", named " + code_rule.files + ", and " +
+              (root.empty() ? "the arguments have " : root + " has ") + std::to_string(count)));
     }
   }
 
   void check_counts() {
     for (const auto& [line_and_gpu, taken] : counts_) {
-      const auto& [each, count] = taken;
-      if (count > each->count.value_or(count)) {
+      const auto& [counting_rule, count] = taken;
+      if (count > counting_rule->count.value_or(count)) {
         failures_.push_back(rules_.about(
-            *each, util::counted(count, "kernel") + " of " + each->files +
-                       (each->what == rule::kind::jit ? " have only PTX for " : " cannot run on ") +
-                       check::name_of(line_and_gpu.second) + ", and the rule accepts at most " +
-                       std::to_string(each->count.value_or(0)) +
-                       ". `smfit diff` with the last good build names the others"));
+            *counting_rule, util::counted(count, "kernel") + " of " + counting_rule->files +
+                                (counting_rule->what == rule::kind::jit ? " have only PTX for "
+                                                                        : " cannot run on ") +
+                                check::name_of(line_and_gpu.second) +
+                                ", and the rule accepts at most " +
+                                std::to_string(counting_rule->count.value_or(0)) +
+                                ". `smfit diff` with the last good build names the others"));
       }
     }
   }

@@ -1,9 +1,8 @@
 #include "check/policy/patterns.hpp"
 
-#include <algorithm>
-
 #include "formats/packages/walker.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::policy {
 namespace {
@@ -43,8 +42,8 @@ void pattern_set::add(std::string_view pattern, std::size_t id) {
   std::size_t fewest = SIZE_MAX;
   for (std::size_t at = 0; at + piece_size <= pattern.size(); ++at) {
     const std::string_view piece = pattern.substr(at, piece_size);
-    const auto others = by_piece_.find(piece);
-    const std::size_t count = others == by_piece_.end() ? 0 : others->second.size();
+    const auto sharing = by_piece_.find(piece);
+    const std::size_t count = sharing == by_piece_.end() ? 0 : sharing->second.size();
     if (count <= fewest && piece.find_first_of(wildcards) == std::string_view::npos) {
       rarest = piece;
       fewest = count;
@@ -55,7 +54,7 @@ void pattern_set::add(std::string_view pattern, std::size_t id) {
 
 void pattern_set::find_literals(std::string_view text, std::vector<std::size_t>& ids) const {
   if (const auto entry = literals_.find(text); entry != literals_.end()) {
-    ids.insert(ids.end(), entry->second.begin(), entry->second.end());
+    util::append(ids, entry->second);
   }
 }
 
@@ -103,7 +102,7 @@ std::string lasting_pattern(const std::string& name) {
 
 std::string kernel_words(const std::string& name) {
   const std::string word = as_word(name);
-  return (word.find(name) != std::string::npos ? "kernel " : "kernels ") + word;
+  return (util::contains(word, name) ? "kernel " : "kernels ") + word;
 }
 
 }  // namespace smfit::policy

@@ -36,10 +36,11 @@ class pattern_set {
 // Spells a pattern as one word of a policy. A byte that a policy cannot hold becomes `?`.
 std::string as_word(std::string pattern);
 
-// Gives a file's name as a pattern, without the parts that change with a release or with Python's.
+// Returns a file's name as a pattern, without the parts that change with a release or with
+// Python's.
 std::string lasting_pattern(const std::string& name);
 
-// Gives the words that name just this kernel in a rule.
+// Returns the words that name just this kernel in a rule.
 std::string kernel_words(const std::string& name);
 
 }  // namespace smfit::policy

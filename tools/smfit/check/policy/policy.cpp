@@ -7,6 +7,8 @@
 #include "check/judge.hpp"
 #include "formats/binary/names.hpp"
 #include "os/files.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::policy {
 namespace {
@@ -43,8 +45,7 @@ class line_reader {
   bool has_comment() const { return has_comment_; }
 
   bool is_next(std::string_view keyword) const {
-    return !empty() && !words_.front().is_quoted &&
-           detail::lower_case(words_.front().text) == keyword;
+    return !empty() && !words_.front().is_quoted && lower_case(words_.front().text) == keyword;
   }
 
   bool take(std::string_view keyword) {
@@ -67,20 +68,20 @@ class line_reader {
   std::vector<std::string> take_until(std::initializer_list<std::string_view> keywords,
                                       const std::string& what) {
     const auto is_at = [this](std::string_view keyword) { return is_next(keyword); };
-    std::vector<std::string> all;
-    while (!empty() && std::none_of(keywords.begin(), keywords.end(), is_at)) {
-      all.push_back(take_any(what));
+    std::vector<std::string> taken;
+    while (!empty() && util::none_of(keywords, is_at)) {
+      taken.push_back(take_any(what));
     }
-    if (all.empty()) {
+    if (taken.empty()) {
       throw util::error(what + " is missing");
     }
-    return all;
+    return taken;
   }
 
   std::string take_files() {
     std::string pattern = take_any("the pattern of the files");
     std::replace(pattern.begin(), pattern.end(), '\\', '/');
-    return pattern.substr(detail::starts_with(pattern, "./") ? 2 : 0);
+    return pattern.substr(starts_with(pattern, "./") ? 2 : 0);
   }
 
   std::optional<std::size_t> take_count(const std::string& keyword) {
@@ -88,7 +89,7 @@ class line_reader {
       return std::nullopt;
     }
     const std::string digits = take_any("the number after " + keyword);
-    if (digits.size() > 9 || digits.find_first_not_of("0123456789") != std::string::npos) {
+    if (digits.size() > 9 || !util::whole_number(digits)) {
       throw util::error(keyword + " takes a whole number, not " + util::in_quotes(digits));
     }
     return std::stoul(digits);
@@ -119,9 +120,10 @@ gpu_choice read_gpus(const std::vector<std::string>& typed, bool is_inverted) {
     choice.from = std::min(gpu, choice.from.value_or(gpu));
   };
   const std::vector<std::string> words = util::split_at(util::join(typed, " "), " ,;");
-  const auto is_word = [&words](std::size_t at, std::string_view one, std::string_view other) {
-    const std::string word = at < words.size() ? detail::lower_case(words[at]) : "";
-    return word == one || word == other;
+  const auto is_word = [&words](std::size_t at, std::string_view spelling,
+                                std::string_view synonym) {
+    const std::string word = at < words.size() ? lower_case(words[at]) : "";
+    return word == spelling || word == synonym;
   };
   std::vector<std::string> list;
   for (std::size_t at = 0; at < words.size(); ++at) {
@@ -211,23 +213,24 @@ std::vector<rule> read_rules(line_reader& words) {
       return read_kernel_rules(words, what, keyword == std::string_view("only"));
     }
   }
-  rule read;
+  rule file_rule;
   if (words.take("code")) {
-    read.what = rule::kind::code;
-    read.files = words.take_files();
-    read.is_literal = words.take("kernel");
-    read.kernel =
-        read.is_literal ? binary::without_void(words.take_any("the name of the kernel")) : "";
-    read.count = words.take_count("at-least");
+    file_rule.what = rule::kind::code;
+    file_rule.files = words.take_files();
+    file_rule.is_literal = words.take("kernel");
+    file_rule.kernel =
+        file_rule.is_literal ? binary::without_void(words.take_any("the name of the kernel")) : "";
+    file_rule.count = words.take_count("at-least");
   } else if (words.take("any")) {
-    read.files = words.take_files();
-    read.what = words.take("for-each-kernel") ? rule::kind::any_for_each_kernel : rule::kind::any;
+    file_rule.files = words.take_files();
+    file_rule.what =
+        words.take("for-each-kernel") ? rule::kind::any_for_each_kernel : rule::kind::any;
   } else {
     throw util::error(
         util::in_quotes(words.take_any("the rule")) +
         " is no rule. The rules are require, no-jit, driver, code, gap, only, jit, gone and any");
   }
-  return {read};
+  return {file_rule};
 }
 
 // Whether the line is a requirement, which is then added.
@@ -261,11 +264,11 @@ void read_first_line(line_reader& words) {
 
 bool gpu_choice::has(capability gpu) const {
   gpu = present_number(gpu);
-  return (check::contains(listed, gpu) || (from && gpu >= *from)) != is_inverted;
+  return (util::contains(listed, gpu) || (from && gpu >= *from)) != is_inverted;
 }
 
-util::finding policy::about(const rule& each, const std::string& message) const {
-  return {path + ':' + std::to_string(each.line), message};
+util::finding policy::about(const rule& subject, const std::string& message) const {
+  return {path + ':' + std::to_string(subject.line), message};
 }
 
 policy parse_policy(std::string_view text, const std::string& path) {
@@ -277,14 +280,14 @@ policy parse_policy(std::string_view text, const std::string& path) {
                       util::counted(most_lines, "line"));
   }
   detail::remove_prefix(text, "\xEF\xBB\xBF");
-  policy read{path, std::string(text), {}, {}};
+  policy parsed{path, std::string(text), {}, {}};
   bool has_started = false;
   bool follows_comment = false;
   std::size_t number = 0;
   for (const std::string& line : util::lines_of(text)) {
     ++number;
     try {
-      if (line.size() > longest_line || read.rules.size() > most_lines) {
+      if (line.size() > longest_line || parsed.rules.size() > most_lines) {
         throw util::error("a line has at most " + util::byte_size(longest_line) +
                           ", and a policy " + util::counted(most_lines, "pattern"));
       }
@@ -297,11 +300,11 @@ policy parse_policy(std::string_view text, const std::string& path) {
       }
       if (!std::exchange(has_started, true)) {
         read_first_line(words);
-      } else if (!read_requirement(words, read.required)) {
+      } else if (!read_requirement(words, parsed.required)) {
         for (rule& each : read_rules(words)) {
           each.line = number;
           each.has_comment = has_comment;
-          read.rules.push_back(std::move(each));
+          parsed.rules.push_back(std::move(each));
         }
       }
       if (!words.empty()) {
@@ -315,7 +318,7 @@ policy parse_policy(std::string_view text, const std::string& path) {
   if (!has_started) {
     throw util::error(path + ": the policy is empty. It starts with `smfit-policy 2`");
   }
-  return read;
+  return parsed;
 }
 
 policy read_policy(const std::string& path) {

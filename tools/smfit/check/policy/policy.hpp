@@ -11,7 +11,7 @@
 
 namespace smfit::policy {
 
-// The GPUs that a rule is for.
+// A choice has the GPUs that a rule is for.
 struct gpu_choice {
   std::vector<capability> listed;
   // This GPU and all later ones count as listed.
@@ -51,7 +51,7 @@ struct policy {
   check::requirements required;
   std::vector<rule> rules;
 
-  util::finding about(const rule& each, const std::string& message) const;
+  util::finding about(const rule& subject, const std::string& message) const;
 };
 
 // These throw util::error, with the line.

@@ -1,9 +1,8 @@
 #include "check/policy/rule_finder.hpp"
 
-#include <algorithm>
 #include <map>
 
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::policy {
 
@@ -15,14 +14,14 @@ rule_finder::rule_finder(const policy& rules) : rules_(rules) {
     if (is_new) {
       files_.add(each.files, id->second);
     }
-    rules_of_files& own = is_new ? by_files_.emplace_back() : by_files_[id->second];
-    own.names_kernels = own.names_kernels || !each.kernel.empty();
+    rules_of_files& of_pattern = is_new ? by_files_.emplace_back() : by_files_[id->second];
+    of_pattern.names_kernels = of_pattern.names_kernels || !each.kernel.empty();
     if (each.kernel.empty()) {
-      own.for_whole_files.push_back(&each);
+      of_pattern.for_whole_files.push_back(&each);
     } else if (each.is_literal) {
-      own.kernels.add_literal(each.kernel, index);
+      of_pattern.kernels.add_literal(each.kernel, index);
     } else {
-      own.kernels.add(each.kernel, index);
+      of_pattern.kernels.add(each.kernel, index);
     }
   }
 }
@@ -31,11 +30,10 @@ const std::vector<const rule*>& rule_finder::of_file(const std::string& name) {
   present_kernels_.clear();
   present_file_rules_.clear();
   for (const std::size_t id : files_.find_file(name)) {
-    const rules_of_files& own = by_files_[id];
-    present_file_rules_.insert(present_file_rules_.end(), own.for_whole_files.begin(),
-                               own.for_whole_files.end());
-    if (own.names_kernels) {
-      present_kernels_.push_back(&own.kernels);
+    const rules_of_files& of_pattern = by_files_[id];
+    util::append(present_file_rules_, of_pattern.for_whole_files);
+    if (of_pattern.names_kernels) {
+      present_kernels_.push_back(&of_pattern.kernels);
     }
   }
   matched_.insert(present_file_rules_.begin(), present_file_rules_.end());
@@ -67,9 +65,7 @@ std::vector<const rule*> rule_finder::of_kernel(const check::module_row& module,
 }
 
 bool rule_finder::accepts_loss(const std::string& file, capability gpu) {
-  const std::vector<const rule*>& own = of_file(file);
-  return std::any_of(own.begin(), own.end(),
-                     [gpu](const rule* each) { return each->accepts_loss(gpu); });
+  return util::any_of(of_file(file), [gpu](const rule* each) { return each->accepts_loss(gpu); });
 }
 
 bool rule_finder::holds(const check::module_row& module, const std::string& name) {

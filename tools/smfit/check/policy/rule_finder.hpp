@@ -17,9 +17,9 @@ class rule_finder {
  public:
   explicit rule_finder(const policy& rules);
 
-  // Gives the rules that are for all of the file. Later calls of of_kernel() are about this file.
+  // Returns the rules that are for all of the file. Later calls of of_kernel() are about this file.
   const std::vector<const rule*>& of_file(const std::string& name);
-  // Gives those rules, and the ones that name this kernel of the file.
+  // Returns those rules, and the ones that name this kernel of the file.
   std::vector<const rule*> of_kernel(const check::module_row& module, const std::string& symbol);
   // Whether any call has given the rule.
   bool has_matched(const rule& each) const { return matched_.count(&each) > 0; }

@@ -1,11 +1,9 @@
-// Whether each GPU that the plan serves has its code.
-#include <algorithm>
+// Checks that each GPU which the plan serves has its code.
 #include <map>
 #include <set>
 
 #include "check/verify/link.hpp"
-#include "formats/binary/stand_ins.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::verify {
@@ -23,7 +21,7 @@ enum class loss : unsigned char {
   unknown
 };
 
-// Gives a sentence with some of the module's kernels, or with the reason why they are not known.
+// Returns a sentence with some of the module's kernels, or with the reason why they are not known.
 std::string kernels_sentence(const binary::fatbin& module, const binary::unpacker& images) {
   const binary::stored_image* stored = binary::unpacker::cheapest(module);
   try {
@@ -58,7 +56,8 @@ std::string dependency_advice(const input* from, const std::vector<capability>& 
 
 class coverage {
  public:
-  coverage(link& linked, findings& all) : link_(linked), target_(linked.target()), findings_(all) {}
+  coverage(link& linked, findings& results)
+      : link_(linked), target_(linked.target()), findings_(results) {}
 
   void check() {
     std::map<const input*, std::vector<const part*>> toolkit_libraries;
@@ -71,8 +70,8 @@ class coverage {
     }
     for (const auto& [library, parts] : toolkit_libraries) {
       check_library(*library, [&, &parts = parts](capability gpu) {
-        return std::any_of(parts.begin(), parts.end(),
-                           [&](const part* code) { return may_run(link_.launch_on(*code, gpu)); });
+        return util::any_of(parts,
+                            [&](const part* code) { return may_run(link_.launch_on(*code, gpu)); });
       });
     }
     for (const input* library : link_.libraries()) {
@@ -95,26 +94,23 @@ class coverage {
     std::vector<capability> gpus;
     if (is_own(code) && code.source != nullptr && !is_embedded(code)) {
       gpus = target_.requested;
-      gpus.insert(gpus.end(), target_.reached.begin(), target_.reached.end());
+      util::append(gpus, target_.reached);
       if (loaded_image(code.source->images, check::later_gpus)) {
         gpus.push_back(check::later_gpus);
       }
     } else {
       gpus = link_.served();
     }
-    const auto is_gap = [&code](capability gpu) { return code.is_planned_gap(gpu); };
-    gpus.erase(std::remove_if(gpus.begin(), gpus.end(), is_gap), gpus.end());
-    return util::sorted(std::move(gpus));
+    return util::sorted(
+        util::filtered(gpus, [&code](capability gpu) { return !code.is_planned_gap(gpu); }));
   }
 
   // Another image may run there and still lack what the kernel is written for.
   static bool has_planned_image(const part& code, capability gpu) {
     const auto planned =
         code.source != nullptr ? loaded_image(code.source->images, gpu) : std::nullopt;
-    const std::vector<image> stored =
-        plan_file::matching_form(binary::codes_asked_for(*code.module));
     return !planned || is_embedded(code) ||
-           std::binary_search(stored.begin(), stored.end(), code.source->as_stored(*planned));
+           util::contains(plan_file::matching_form(*code.module), code.source->as_stored(*planned));
   }
 
   // A wrapper may have sent a .cpp file of the target to nvcc, with no architecture.
@@ -199,25 +195,20 @@ class coverage {
   // A library with a module for each architecture is normal, so only a GPU with nothing counts.
   template <class HasCode>
   void check_library(const input& library, const HasCode& has_code) {
-    std::vector<capability> gpus;
-    for (const capability gpu : link_.served()) {
-      if (!library.ignored && !has_code(gpu)) {
-        gpus.push_back(gpu);
-      }
-    }
+    const std::vector<capability> gpus = util::filtered(
+        link_.served(), [&](capability gpu) { return !library.ignored && !has_code(gpu); });
     const auto is_unknown = [](const binary::fatbin& module) { return module.unknown_entries > 0; };
     const std::vector<binary::cuda_module>& modules = library.contents.modules;
-    if (!gpus.empty() && std::any_of(modules.begin(), modules.end(), is_unknown)) {
+    if (!gpus.empty() && util::any_of(modules, is_unknown)) {
       add(blame::dependency, "the library " + library.owner + unknown_for(gpus), unknown_advice);
     } else if (!gpus.empty()) {
-      std::set<image> images;
+      std::vector<image> images;
       for (const binary::cuda_module& module : modules) {
-        const std::vector<image> own = module.codes();
-        images.insert(own.begin(), own.end());
+        util::append(images, module.codes());
       }
       add(blame::dependency,
           "the library " + library.owner + " has no code for " + names_of(gpus) +
-              ": it is built for " + to_string(std::vector(images.begin(), images.end())) + '.' +
+              ": it is built for " + to_string(util::sorted(images)) + '.' +
               kernels_sentence(library.contents.modules.front(), link_.images()),
           dependency_advice(&library, gpus));
     }
@@ -254,7 +245,7 @@ class coverage {
       }
     }
     for (const plan_file::planned_source& source : target_.sources) {
-      if (source.is_in_kernel && detail::ends_with(source.path, ".cu") &&
+      if (source.is_in_kernel && ends_with(source.path, ".cu") &&
           seen.insert(source.parts.front()).second) {
         const part code{nullptr, nullptr, &target_, &source, std::nullopt};
         add(blame::dependency,
@@ -269,8 +260,7 @@ class coverage {
   void check_device_link() {
     std::vector<image> made;
     for (const binary::cuda_module* module : link_.own_device_links()) {
-      const std::vector<image> own = module->codes();
-      made.insert(made.end(), own.begin(), own.end());
+      util::append(made, module->codes());
     }
     std::vector<capability> gpus;
     for (const capability gpu : target_.requested) {
@@ -285,7 +275,7 @@ class coverage {
     const auto is_relocatable = [this](const part& code) {
       return code.module->role == binary::module_role::relocatable && !link_.is_empty(code);
     };
-    if (!gpus.empty() && std::any_of(link_.parts().begin(), link_.parts().end(), is_relocatable)) {
+    if (!gpus.empty() && util::any_of(link_.parts(), is_relocatable)) {
       add(blame::own_images,
           "the device link has lost its code for " + names_of(gpus) + ": it is built for " +
               (made.empty() ? "no GPU" : to_string(util::sorted(made))) + ", where the plan has " +
@@ -301,6 +291,6 @@ class coverage {
 
 }  // namespace
 
-void find_lost_code(link& linked, findings& all) { coverage(linked, all).check(); }
+void find_lost_code(link& linked, findings& results) { coverage(linked, results).check(); }
 
 }  // namespace smfit::verify

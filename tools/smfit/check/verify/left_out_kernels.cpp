@@ -1,41 +1,17 @@
 // A shared library links although a function is missing, and then cannot be loaded. The sources of
 // a kernel that was left out are not compiled, so their text must tell which functions they define.
-#include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 
 #include "check/verify/link.hpp"
 #include "formats/binary/demangle.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+#include "util/tokens.hpp"
 
 namespace smfit::verify {
 namespace {
-
-bool is_in_word(char letter) {
-  return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
-}
-
-// Gives the words and the punctuation of C++, without comments and strings.
-std::vector<std::string_view> tokens_of(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!text.empty()) {
-    std::size_t size = 1;
-    if (binary::starts_with(text, "//") || binary::starts_with(text, "/*")) {
-      size = std::min(text.find(text[1] == '/' ? "\n" : "*/", 2), text.size() - 1) + 1;
-      size += text[1] == '*' ? 1 : 0;
-    } else if (text[0] == '"') {
-      size = std::min(text.find_first_of("\"\n", 1), text.size() - 1) + 1;
-    } else if (std::isspace(static_cast<unsigned char>(text[0])) == 0) {
-      while (is_in_word(text[0]) && size < text.size() && is_in_word(text[size])) {
-        ++size;
-      }
-      tokens.push_back(text.substr(0, size));
-    }
-    text.remove_prefix(std::min(size, text.size()));
-  }
-  return tokens;
-}
 
 struct source_names {
   std::set<std::string> words;
@@ -44,7 +20,10 @@ struct source_names {
 };
 
 void add_names(source_names& names, const std::string& text) {
-  const std::vector<std::string_view> tokens = tokens_of(text);
+  std::vector<std::string_view> tokens;
+  for (std::string_view rest = text; !rest.empty();) {
+    tokens.push_back(util::take_token(rest));
+  }
   const auto token = [&tokens](std::size_t at) { return at < tokens.size() ? tokens[at] : ";"; };
   const auto past_pair = [&](std::size_t at, std::string_view open, std::string_view close) {
     for (int depth = 0; (depth > 0 || token(at) == open) && token(at) != ";";) {
@@ -59,7 +38,7 @@ void add_names(source_names& names, const std::string& text) {
                             token(at - 1) != "extern" && token(at - 1) != "." &&
                             token(at - 1) != ":" && token(at - 1) != ">";
     is_instantiation = starts_one || (is_instantiation && tokens[at] != ";");
-    if (!is_in_word(tokens[at][0])) {
+    if (tokens[at].empty() || !util::is_word_letter(tokens[at][0])) {
       continue;
     }
     names.words.emplace(tokens[at]);
@@ -74,7 +53,7 @@ void add_names(source_names& names, const std::string& text) {
   }
 }
 
-// Gives the symbols that the file needs, and that none of its known libraries has.
+// Returns the symbols that the file needs, and that none of its known libraries has.
 std::set<std::string_view> unresolved_symbols(const link& linked) {
   std::set<std::string_view> symbols;
   for (const binary::elf_symbol& symbol : binary::elf_file(linked.bytes()).symbols(SHT_DYNSYM)) {
@@ -95,7 +74,7 @@ std::set<std::string_view> unresolved_symbols(const link& linked) {
 
 }  // namespace
 
-void find_calls_of_left_out_kernels(const link& linked, findings& all) {
+void find_calls_of_left_out_kernels(const link& linked, findings& results) {
   if (!linked.is_linked() || linked.target().left_out.empty()) {
     return;
   }
@@ -114,19 +93,20 @@ void find_calls_of_left_out_kernels(const link& linked, findings& all) {
         return names.words.count(word) > 0;
       };
       if (!scopes.empty() && names.functions.count(scopes.back()) > 0) {
-        const bool is_sure = std::all_of(scopes.begin(), scopes.end(), is_named);
+        const bool is_sure = util::all_of(scopes, is_named);
         called[is_sure ? blame::own_images : blame::warning].emplace_back(symbol);
       }
     }
     for (const auto& [whose, symbols] : called) {
       const std::string macro = kernel.macro.empty() ? "SMFIT_<TARGET>_HAS_<KERNEL>" : kernel.macro;
-      all.push_back({whose,
-                     {"",
-                      "host code calls " + first_few(symbols) + ", which kernel " +
-                          util::in_quotes(kernel.name) +
-                          (whose == blame::warning ? " seems to define" : " defines") +
-                          ". That kernel is left out, so the file links and cannot be loaded.",
-                      "Include the generated header, and guard the call with #if " + macro + '.'}});
+      results.push_back(
+          {whose,
+           {"",
+            "host code calls " + first_few(symbols) + ", which kernel " +
+                util::in_quotes(kernel.name) +
+                (whose == blame::warning ? " seems to define" : " defines") +
+                ". That kernel is left out, so the file links and cannot be loaded.",
+            "Include the generated header, and guard the call with #if " + macro + '.'}});
     }
   }
 }

@@ -7,8 +7,8 @@
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/host_file.hpp"
-#include "formats/binary/stand_ins.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::verify {
@@ -17,11 +17,7 @@ namespace {
 using plan_file::planned_source;
 using plan_file::planned_target;
 
-std::string_view take_until(std::string_view& text, char end) {
-  const std::string_view taken = text.substr(0, text.find(end));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
+using util::take_until;
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
@@ -31,7 +27,7 @@ std::string_view without_extension(std::string_view path) {
       0, dot == std::string_view::npos ? dot : path.size() - base_name(path).size() + dot);
 }
 
-// Gives how far two paths agree from their ends. CMake writes some characters of a path as _.
+// Returns how far two paths agree from their ends. CMake writes some characters of a path as _.
 std::size_t common_ending(std::string_view object, std::string_view source) {
   const auto same = [](char mangled, char letter) { return mangled == letter || mangled == '_'; };
   const auto end =
@@ -43,7 +39,7 @@ std::size_t common_ending(std::string_view object, std::string_view source) {
 // for short ones, and then the images must do.
 const planned_source* source_of(const part& code) {
   const std::string_view object = without_extension(code.from->path);
-  const std::vector<image> images = plan_file::matching_form(binary::codes_asked_for(*code.module));
+  const std::vector<image> images = plan_file::matching_form(*code.module);
   const planned_source* best = nullptr;
   std::pair<std::size_t, bool> best_score;
   for (const planned_source& source : code.target->sources) {
@@ -63,7 +59,7 @@ const planned_source* source_of(const part& code) {
   return best;
 }
 
-// Gives the name by which a file asks for this shared library.
+// Returns the name by which a file asks for this shared library.
 std::string_view loaded_name(const input& library) {
   try {
     const auto sonames = binary::elf_file(library.bytes).dynamic_names(DT_SONAME);
@@ -76,7 +72,7 @@ std::string_view loaded_name(const input& library) {
 }  // namespace
 
 bool input::is_shared_library() const {
-  return binary::starts_with(bytes, ELFMAG) && bytes.size() >= sizeof(Elf64_Ehdr) &&
+  return starts_with(bytes, ELFMAG) && bytes.size() >= sizeof(Elf64_Ehdr) &&
          binary::load<Elf64_Ehdr>(bytes, 0, "").e_type == ET_DYN;
 }
 
@@ -123,8 +119,7 @@ link::link(const std::string& listing, const std::vector<planned_target>& plan,
     const auto serves = [gpu](const planned_source& source) {
       return loaded_image(source.images, gpu).has_value();
     };
-    if (target.sources.empty() ||
-        std::any_of(target.sources.begin(), target.sources.end(), serves)) {
+    if (target.sources.empty() || util::any_of(target.sources, serves)) {
       served_.push_back(gpu);
     }
   }
@@ -137,7 +132,7 @@ void link::read_file(const std::string& path) {
     for (const input& object : inputs_) {
       if (object.owner == target_.name) {
         const auto& modules = object.contents.modules;
-        file_.modules.insert(file_.modules.end(), modules.begin(), modules.end());
+        util::append(file_.modules, modules);
       }
     }
   } else if (binary::is_built_file(bytes)) {
@@ -149,12 +144,12 @@ void link::read_file(const std::string& path) {
   if (!file_.damaged_members.empty()) {
     throw binary::unreadable(file_.damaged_members.front());
   }
-  if (!file_.unchecked_members.empty() && !binary::starts_with(bytes, "!<arch>")) {
+  if (!file_.unchecked_members.empty() && !starts_with(bytes, "!<arch>")) {
     throw binary::unreadable(file_.unchecked_members.front());
   }
   binary::join_variants(file_, images_);
   std::vector<capability> gpus = target_.requested;
-  gpus.insert(gpus.end(), target_.reached.begin(), target_.reached.end());
+  util::append(gpus, target_.reached);
   gpus.push_back(check::later_gpus);
   set_of_.resize(file_.modules.size());
   for (const check::module_set& set :
@@ -165,25 +160,25 @@ void link::read_file(const std::string& path) {
   }
   judge_.emplace(file_, images_);
   find_origins();
-  if (binary::starts_with(bytes, ELFMAG)) {
+  if (starts_with(bytes, ELFMAG)) {
     follow_linker(binary::elf_file(bytes));
   }
 }
 
 // A library under a false condition is listed too, and may not be built. If one that cannot be read
 // is in the file after all, its modules are checked as those of unknown origin.
-void link::add_input(input read) {
+void link::add_input(input from) {
   try {
-    read.bytes = mapped_.emplace_back(read.path).bytes();
-    read.contents = binary::read_built_file(read.bytes);
+    from.bytes = mapped_.emplace_back(from.path).bytes();
+    from.contents = binary::read_built_file(from.bytes);
   } catch (const binary::unreadable& problem) {
-    if (read.target == &target_) {
-      throw util::error(read.path + ": " + problem.what());
+    if (from.target == &target_) {
+      throw util::error(from.path + ": " + problem.what());
     }
-    read.damage = problem.what();
+    from.damage = problem.what();
   }
-  if (!read.contents.modules.empty() || read.is_shared_library()) {
-    inputs_.push_back(std::move(read));
+  if (!from.contents.modules.empty() || from.is_shared_library()) {
+    inputs_.push_back(std::move(from));
   }
 }
 
@@ -263,9 +258,10 @@ check::launch link::launch_on(const part& code, capability gpu) const {
 
 std::string first_few(const std::vector<std::string>& symbols) {
   constexpr std::size_t most_names = 3;
-  std::vector<std::string> names(std::min(symbols.size(), most_names));
-  std::transform(symbols.begin(), symbols.begin() + static_cast<std::ptrdiff_t>(names.size()),
-                 names.begin(), binary::demangle);
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < std::min(symbols.size(), most_names); ++at) {
+    names.push_back(binary::demangle(symbols[at]));
+  }
   if (symbols.size() > most_names) {
     names.push_back("and " + std::to_string(symbols.size() - most_names) + " more");
   }

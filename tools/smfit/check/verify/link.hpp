@@ -11,10 +11,11 @@
 #include "check/plans.hpp"
 #include "os/files.hpp"
 #include "util/finding.hpp"
+#include "util/text.hpp"
 
 namespace smfit::verify {
 
-// An object or library that the link may have used.
+// An input is an object or library that the link may have used.
 struct input {
   // The owner is its CMake target, or else its file's name.
   std::string owner;
@@ -30,10 +31,10 @@ struct input {
 
   bool is_shared_library() const;
   // NVIDIA's libraries have modules for single architectures, and choose among them at run time.
-  bool is_toolkit_library() const { return owner.rfind("CUDA::", 0) == 0; }
+  bool is_toolkit_library() const { return starts_with(owner, "CUDA::"); }
 };
 
-// One module of an input, or one of the file whose input is not known.
+// A part is one module of an input, or one of the file whose input is not known.
 struct part {
   const input* from = nullptr;
   const binary::cuda_module* module = nullptr;
@@ -43,7 +44,7 @@ struct part {
   // This is its index among the file's modules, if it is there.
   std::optional<std::size_t> index;
 
-  // Gives text such as 'gemm.cu (kernel "hopper" of ops)' or 'a.cu.o (in dep)'
+  // Returns text such as 'gemm.cu (kernel "hopper" of ops)' or 'a.cu.o (in dep)'
   std::string describe() const;
   // Whether its own target's plan gives it no code for this GPU, which the build is for.
   bool is_planned_gap(capability gpu) const;
@@ -78,7 +79,7 @@ class link {
   std::string_view bytes() const { return file_.bytes; }
 
  private:
-  void add_input(input read);
+  void add_input(input from);
   void read_file(const std::string& path);
   void find_origins();
   void follow_linker(const binary::elf_file& elf);
@@ -100,17 +101,18 @@ class link {
   std::vector<const binary::cuda_module*> own_device_links_;
 };
 
-// Whose fault a finding is. A build that did not ask for VERIFY stops only for smfit's own.
+// The blame says whose fault a finding is. A build that did not ask for VERIFY stops only for
+// smfit's own.
 enum class blame : unsigned char { warning, dependency, own_images };
 
 using findings = std::vector<std::pair<blame, util::finding>>;
 
 // Each of the three checks adds what it finds.
-void find_lost_code(link& linked, findings& all);
-void find_shared_launchers(link& linked, findings& all);
-void find_calls_of_left_out_kernels(const link& linked, findings& all);
+void find_lost_code(link& linked, findings& results);
+void find_shared_launchers(link& linked, findings& results);
+void find_calls_of_left_out_kernels(const link& linked, findings& results);
 
-// Gives the first few names, and says how many more there are.
+// Returns the first few names, and says how many more there are.
 std::string first_few(const std::vector<std::string>& symbols);
 
 }  // namespace smfit::verify

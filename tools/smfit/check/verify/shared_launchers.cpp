@@ -5,8 +5,8 @@
 
 #include "check/verify/link.hpp"
 #include "formats/binary/launchers.hpp"
-#include "formats/binary/stand_ins.hpp"
 #include "formats/binary/static_archive.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::verify {
@@ -38,20 +38,19 @@ std::vector<image> images_of(const part& code) {
 bool have_same_images(const part& a, const part& b) {
   return a.source != nullptr && b.source != nullptr
              ? a.source->stands_for == b.source->stands_for
-             : plan_file::matching_form(binary::codes_asked_for(*a.module)) ==
-                   plan_file::matching_form(binary::codes_asked_for(*b.module));
+             : plan_file::matching_form(*a.module) == plan_file::matching_form(*b.module);
 }
 
-bool is_shared_launcher(const copy& first, const copy& other) {
+bool is_shared_launcher(const copy& first, const copy& later) {
   const auto is_relocatable = [](const copy& each) {
     return each.code->module->role == binary::module_role::relocatable;
   };
   // A device link merges a template kernel too, so each GPU gets whichever copy runs there.
-  const bool merged = is_relocatable(first) && is_relocatable(other);
+  const bool merged = is_relocatable(first) && is_relocatable(later);
   const auto launches = [merged](const copy& each) {
     return each.symbol.reaches_local_kernel || (each.symbol.reaches_weak_kernel && !merged);
   };
-  return (launches(first) || launches(other)) && !have_same_images(*first.code, *other.code);
+  return (launches(first) || launches(later)) && !have_same_images(*first.code, *later.code);
 }
 
 struct collision {
@@ -66,16 +65,17 @@ struct collision {
 using collisions = std::map<std::pair<const part*, const part*>, collision>;
 
 collisions collisions_in(const std::vector<const part*>& objects) {
-  collisions all;
+  collisions shared_functions;
   std::map<std::string_view, copy> first_copies;
   for (const part* code : objects) {
     for (const auto& [name, symbol] : binary::weak_symbols(binary::elf_file(object_of(*code)))) {
-      const copy own{code, symbol};
-      const auto [first, is_new] = first_copies.emplace(name, own);
+      const copy present{code, symbol};
+      const auto [first, is_new] = first_copies.emplace(name, present);
       const copy& winner = first->second;
       // nvcc's own helper for a kernel would only repeat the kernel.
-      if (!is_new && is_shared_launcher(winner, own) && name.find("__device_stub") == name.npos) {
-        collision& shared = all[{winner.code, code}];
+      if (!is_new && is_shared_launcher(winner, present) &&
+          !util::contains(name, "__device_stub")) {
+        collision& shared = shared_functions[{winner.code, code}];
         shared.functions.push_back(name);
         (symbol.is_kernel ? shared.has_kernel : shared.has_launcher) = true;
         shared.winner_launches = shared.winner_launches || winner.symbol.reaches_local_kernel ||
@@ -83,20 +83,20 @@ collisions collisions_in(const std::vector<const part*>& objects) {
       }
     }
   }
-  return all;
+  return shared_functions;
 }
 
 // The shortest names come first, as they are most likely the user's own.
 std::string functions_of(const collision& shared) {
   std::vector<std::string> symbols(shared.functions.begin(), shared.functions.end());
   std::stable_sort(symbols.begin(), symbols.end(),
-                   [](const auto& one, const auto& other) { return one.size() < other.size(); });
+                   [](const auto& left, const auto& right) { return left.size() < right.size(); });
   return first_few(symbols);
 }
 
 std::string cure_of(const collision& shared) {
   const auto is_cccl = [](std::string_view name) {
-    return name.find("3cub") != name.npos || name.find("6thrust") != name.npos;
+    return util::contains(name, "3cub") || util::contains(name, "6thrust");
   };
   std::vector<std::string> cures;
   if (shared.has_launcher) {
@@ -107,7 +107,7 @@ std::string cure_of(const collision& shared) {
         "Make the template kernel static, or put it in an unnamed namespace. From CUDA 12.8, "
         "-static-global-template-stub=true does as well.");
   }
-  if (std::any_of(shared.functions.begin(), shared.functions.end(), is_cccl)) {
+  if (util::any_of(shared.functions, is_cccl)) {
     cures.emplace_back(
         "For CUB and Thrust, build both files with smfit, or give each its own "
         "THRUST_CUB_WRAPPED_NAMESPACE.");
@@ -115,22 +115,14 @@ std::string cure_of(const collision& shared) {
   return util::join(cures, " ");
 }
 
-std::vector<capability> gpus_lost(link& linked, const part& winner, const part& loser) {
-  std::vector<capability> gpus;
-  for (const capability gpu : linked.served()) {
-    if (linked.launch_on(loser, gpu).loaded && !linked.launch_on(winner, gpu).loaded) {
-      gpus.push_back(gpu);
-    }
-  }
-  return gpus;
-}
-
 std::pair<blame, util::finding> explain(link& linked, const part& winner, const part& loser,
                                         const collision& shared) {
   std::string problem = winner.describe() + ", built for " + to_string(images_of(winner)) +
                         ", and " + loser.describe() + ", built for " + to_string(images_of(loser)) +
                         ", share " + functions_of(shared) + ". ";
-  const std::vector<capability> lost = gpus_lost(linked, winner, loser);
+  const std::vector<capability> lost = util::filtered(linked.served(), [&](capability gpu) {
+    return linked.launch_on(loser, gpu).loaded && !linked.launch_on(winner, gpu).loaded;
+  });
   const bool fails = linked.is_linked() && shared.winner_launches && !lost.empty();
   if (fails) {
     problem += "The linker kept the first file's copy, so the second has lost its code for " +
@@ -145,7 +137,7 @@ std::pair<blame, util::finding> explain(link& linked, const part& winner, const 
 
 }  // namespace
 
-void find_shared_launchers(link& linked, findings& all) {
+void find_shared_launchers(link& linked, findings& results) {
   std::vector<const part*> objects;
   for (const part& code : linked.parts()) {
     const bool is_known = code.from != nullptr && !code.from->is_toolkit_library();
@@ -155,9 +147,9 @@ void find_shared_launchers(link& linked, findings& all) {
     }
   }
   const auto differs = [&](const part* code) { return !have_same_images(*code, *objects.front()); };
-  if (std::any_of(objects.begin(), objects.end(), differs)) {
+  if (util::any_of(objects, differs)) {
     for (const auto& [files, shared] : collisions_in(objects)) {
-      all.push_back(explain(linked, *files.first, *files.second, shared));
+      results.push_back(explain(linked, *files.first, *files.second, shared));
     }
   }
 }

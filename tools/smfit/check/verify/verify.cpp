@@ -1,8 +1,7 @@
 #include "check/verify/verify.hpp"
 
-#include <algorithm>
-
 #include "check/verify/link.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::verify {
 
@@ -14,16 +13,16 @@ results check_link(const request& asked) {
   }
   const binary::unpacker images(asked.cuobjdump);
   link linked(asked.listing_path, plan, *target, images);
-  findings all;
-  find_lost_code(linked, all);
+  findings blamed;
+  find_lost_code(linked, blamed);
   const auto is_warning = [](const auto& entry) { return entry.first == blame::warning; };
-  if (linked.has_lost_fatbins() && std::all_of(all.begin(), all.end(), is_warning)) {
+  if (linked.has_lost_fatbins() && util::all_of(blamed, is_warning)) {
     throw util::error(binary::lost_fatbin);
   }
-  find_shared_launchers(linked, all);
-  find_calls_of_left_out_kernels(linked, all);
+  find_shared_launchers(linked, blamed);
+  find_calls_of_left_out_kernels(linked, blamed);
   results outcome;
-  for (const auto& [whose, finding] : all) {
+  for (const auto& [whose, finding] : blamed) {
     const bool fails = whose >= (asked.is_unasked ? blame::own_images : blame::dependency);
     (fails ? outcome.failures : outcome.warnings).push_back(finding);
   }

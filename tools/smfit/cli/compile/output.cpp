@@ -4,6 +4,7 @@
 #include <map>
 
 #include "compile/log.hpp"
+#include "compile/wording.hpp"
 #include "util/files.hpp"
 #include "util/text.hpp"
 
@@ -109,8 +110,7 @@ void add_steps_of(const json& line, util::table& rows) {
 
 std::string costliest_of(log_lines lines) {
   constexpr std::size_t shown_of_each = 3;
-  const auto has_no_steps = [](const json& line) { return line["steps"].array().empty(); };
-  lines.erase(std::remove_if(lines.begin(), lines.end(), has_no_steps), lines.end());
+  util::erase_if(lines, [](const json& line) { return line["steps"].array().empty(); });
   std::string text;
   for (const bool is_by_time : {true, false}) {
     const auto cost_of = [is_by_time](const json& line) {
@@ -130,12 +130,12 @@ std::string costliest_of(log_lines lines) {
   return text;
 }
 
-std::string use_of_store(const compile::outcome& done) {
-  if (!done.store_trouble.empty()) {
-    return "the store is of no use: " + done.store_trouble + '.';
+std::string use_of_store(const compile::compile_outcome& outcome) {
+  if (!outcome.store_trouble.empty()) {
+    return "the store is of no use: " + outcome.store_trouble + '.';
   }
   std::vector<std::string> hits;
-  for (const compile::store_lookup& asked : done.lookups) {
+  for (const compile::store_lookup& asked : outcome.lookups) {
     if (asked.result == compile::answer::hit && asked.kind != nvcc::tool::fatbinary) {
       hits.push_back(asked.kind == nvcc::tool::nvcc
                          ? "the whole object"
@@ -144,34 +144,35 @@ std::string use_of_store(const compile::outcome& done) {
     }
   }
   std::sort(hits.begin(), hits.end());
-  return done.lookups.empty()
+  return outcome.lookups.empty()
              ? "the store is off."
              : "the store had " + (hits.empty() ? "nothing" : util::join(hits, ", ")) + '.';
 }
 
 }  // namespace
 
-std::string description_of(const compile::outcome& done) {
-  if (!done.plain_because.empty()) {
-    return "plain nvcc runs, as " + done.plain_because + '.';
+std::string description_of(const compile::compile_outcome& outcome) {
+  if (!outcome.plain_because.empty()) {
+    return "plain nvcc runs, as " + outcome.plain_because + '.';
   }
-  std::string text = use_of_store(done);
-  for (const auto& pair : done.shared) {
-    text += (&pair == done.shared.data() ? ' ' + std::to_string(done.shared.size()) + " of " +
-                                               std::to_string(done.passes) + " passes are shared: "
-                                         : ", ") +
+  std::string text = use_of_store(outcome);
+  for (const auto& pair : outcome.shared) {
+    text += (&pair == outcome.shared.data()
+                 ? ' ' + std::to_string(outcome.shared.size()) + " of " +
+                       std::to_string(outcome.passes) + " passes are shared: "
+                 : ", ") +
             to_string(pair.first) + " from " + to_string(pair.second);
   }
-  if (!done.shared.empty()) {
-    text += done.is_from_file == true ? ", by the measured file." : ".";
+  if (!outcome.shared.empty()) {
+    text += outcome.is_from_file == true ? ", by the measured file." : ".";
   }
-  if (!done.doubt.empty()) {
-    text += " A pass cannot be compared, since it has " + done.doubt + '.';
+  if (!outcome.doubt.empty()) {
+    text += " A pass cannot be compared, since it has " + outcome.doubt + '.';
   }
-  if (done.built != done.asked_for) {
-    text += " The images are " + to_string(done.built) + '.';
+  if (outcome.built != outcome.asked_for) {
+    text += " The images are " + to_string(outcome.built) + '.';
   }
-  const std::string kept = compile::clause_for(done.kept);
+  const std::string kept = compile::clause_for(outcome.kept);
   return text + (kept.empty() ? "" : " All images stay, as " + kept + '.');
 }
 

@@ -8,7 +8,7 @@
 namespace smfit::cli {
 
 // Returns the line for --verbose.
-std::string description_of(const compile::outcome& done);
+std::string description_of(const compile::compile_outcome& outcome);
 
 // Throws util::error for a file that is no log.
 std::string summary_of_log(const std::string& path);

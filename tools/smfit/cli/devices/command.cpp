@@ -1,4 +1,4 @@
-// smfit devices: the machine as tables or as JSON.
+// Shows the machine as tables or as JSON.
 
 #include "cli/command.hpp"
 
@@ -30,8 +30,8 @@ NODE: host bridges of one NUMA node.  SYS: different NUMA nodes.
 )";
 
 template <class Number>
-std::string number_or(const std::optional<Number>& number, const char* unknown) {
-  return number ? std::to_string(*number) : unknown;
+std::string number_cell(const std::optional<Number>& number) {
+  return number ? std::to_string(*number) : "?";
 }
 
 std::string cell(const std::string& text) { return text.empty() ? "?" : text; }
@@ -49,7 +49,7 @@ void add_gpu_rows(table& rows, const std::vector<gpu>& gpus) {
   for (const gpu& device : gpus) {
     rows.push_back({label(device), cell(device.name),
                     device.capability ? to_string(*device.capability) : "?",
-                    number_or(device.cores, "?"), number_or(device.clock_mhz, "?"),
+                    number_cell(device.cores), number_cell(device.clock_mhz),
                     memory_cell(device.memory_bytes), device.uuid});
     add_gpu_rows(rows, device.mig_instances);
   }
@@ -65,7 +65,7 @@ std::string distance_table(const topology& machine, const std::vector<gpu>& gpus
   table rows{{"device", "pci", "node", "cpus"}};
   const auto add = [&](const std::string& name, const pci_location& pci) {
     rows.push_back(
-        {name, cell(pci.id), number_or(pci.numa_node, "?"), cell(machine::cpu_ranges(pci.cpus))});
+        {name, cell(pci.id), number_cell(pci.numa_node), cell(machine::cpu_ranges(pci.cpus))});
     for (const gpu& device : gpus) {
       rows.back().emplace_back(to_string(distance_between(pci, device.pci)));
     }
@@ -85,11 +85,8 @@ std::string distance_table(const topology& machine, const std::vector<gpu>& gpus
 std::string node_table(const topology& machine) {
   table rows{{"node", "cpus", "memory", "distances"}};
   for (const numa_node& node : machine.numa_nodes) {
-    std::vector<std::string> distances;
-    distances.reserve(node.distances.size());
-    for (const int length : node.distances) {
-      distances.push_back(std::to_string(length));
-    }
+    const auto distances =
+        transformed(node.distances, [](int length) { return std::to_string(length); });
     rows.push_back({std::to_string(node.id),
                     node.cpus.empty() ? "-" : machine::cpu_ranges(node.cpus),
                     memory_cell(node.memory_bytes), cell(join(distances, " "))});
@@ -119,15 +116,14 @@ json with_location(json object, const pci_location& pci) {
 }
 
 json gpu_object(const gpu& device) {
-  json object = with_location(
-      json::object({{"uuid", device.uuid},
-                    {"name", json::text_or_null(device.name)},
-                    {"ordinal", device.ordinal},
-                    {"capability", device.capability ? to_string(*device.capability) : json()},
-                    {"cores", device.cores},
-                    {"clock_mhz", device.clock_mhz},
-                    {"memory_bytes", device.memory_bytes}}),
-      device.pci);
+  json object = with_location(json::object({{"uuid", device.uuid},
+                                            {"name", json::text_or_null(device.name)},
+                                            {"ordinal", device.ordinal},
+                                            {"capability", json::spelled(device.capability)},
+                                            {"cores", device.cores},
+                                            {"clock_mhz", device.clock_mhz},
+                                            {"memory_bytes", device.memory_bytes}}),
+                              device.pci);
   object.add("parent_uuid", json::text_or_null(device.parent_uuid))
       .add("mig_mode", device.mig_mode)
       .add("mig_instances", json::list(device.mig_instances, gpu_object));
@@ -181,14 +177,15 @@ std::string as_json(const topology& machine) {
 }
 
 int devices(const std::vector<std::string>& arguments) {
-  const options given(arguments, {{"--json"}});
-  if (!given.operands().empty()) {
-    throw usage_error("devices takes no argument, but got " + in_quotes(given.operands()[0]) + ".");
+  const parsed_options options(arguments, {{"--json"}});
+  if (!options.operands().empty()) {
+    throw usage_error("devices takes no argument, but got " + in_quotes(options.operands()[0]) +
+                      ".");
   }
   const topology machine = machine::discover_machine();
-  const bool failed = print_diagnostics(machine.diagnostics);
-  print(given.has("--json") ? as_json(machine) : as_tables(machine));
-  return failed ? exit_bad_input : exit_ok;
+  print_diagnostics(machine.diagnostics);
+  print(options.has("--json") ? as_json(machine) : as_tables(machine));
+  return machine::has_error(machine.diagnostics) ? exit_bad_input : exit_ok;
 }
 
 }  // namespace

@@ -89,7 +89,7 @@ json side_json(const gpu_result& result, const std::optional<image>& loaded) {
       {{"verdict", check::name_of(result.outcome)},
        {"modules_without_code", result.modules_without_code},
        {"driver", json::text_or_null(result.driver ? result.driver->cuda.text() : "")},
-       {"image", json::text_or_null(loaded ? to_string(*loaded) : "")}});
+       {"image", json::spelled(loaded)}});
 }
 
 json change_json(const kernel_change& change) {
@@ -139,7 +139,7 @@ std::string as_text(const binary_difference& difference, bool is_markdown) {
   }
   if (shown.size() > most_files) {
     std::stable_partition(shown.begin(), shown.end(), [](const library_difference* file) {
-      return std::any_of(file->gpus.begin(), file->gpus.end(), [](const gpu_difference& gpu) {
+      return any_of(file->gpus, [](const gpu_difference& gpu) {
         return gpu.changes.front().kind == change_kind::lost;
       });
     });

@@ -16,18 +16,18 @@ using namespace util;
 using source_group = std::vector<const source_difference*>;
 
 bool loses_code(const source_group& group) {
-  const std::vector<gpu_change>& gpus = group.front()->gpus;
-  return std::any_of(gpus.begin(), gpus.end(),
-                     [](const gpu_change& change) { return change.kind == image_change::lost; });
+  return any_of(group.front()->gpus,
+                [](const gpu_change& change) { return change.kind == image_change::lost; });
 }
 
 // The groups in which a GPU loses code come first.
 std::vector<source_group> groups_of(const build_difference& difference) {
   std::map<std::pair<std::vector<image>, std::vector<image>>, std::size_t> places;
   std::vector<source_group> groups;
-  for (const source_difference& each : difference.sources) {
-    const auto place = places.insert({{each.source.before, each.source.after}, groups.size()});
-    (place.second ? groups.emplace_back() : groups[place.first->second]).push_back(&each);
+  for (const source_difference& changed : difference.sources) {
+    const auto place =
+        places.insert({{changed.source.before, changed.source.after}, groups.size()});
+    (place.second ? groups.emplace_back() : groups[place.first->second]).push_back(&changed);
   }
   std::stable_partition(groups.begin(), groups.end(), loses_code);
   return groups;
@@ -40,7 +40,7 @@ std::string label_of(const match& source) {
   return label + (source.old_name.empty() ? "" : ", which was " + source.old_name);
 }
 
-table change_table(const source_difference& each) {
+table change_table(const source_difference& changed) {
   constexpr const char* words[] = {"LOSES CODE",   "gains code",   "cubin to PTX", "PTX to cubin",
                                    "older source", "newer source", "other cubin"};
   const auto cell = [](const std::optional<image>& code) { return code ? to_string(*code) : "-"; };
@@ -48,8 +48,8 @@ table change_table(const source_difference& each) {
     return images.empty() ? "not compiled" : to_string(images);
   };
   table rows{{"", "before", "after", ""},
-             {"images", list(each.source.before), list(each.source.after), ""}};
-  for (const gpu_change& change : each.gpus) {
+             {"images", list(changed.source.before), list(changed.source.after), ""}};
+  for (const gpu_change& change : changed.gpus) {
     add_or_merge(rows,
                  {check::name_of(change.gpu), cell(change.before), cell(change.after),
                   words[static_cast<int>(change.kind)]},
@@ -75,7 +75,7 @@ table totals_table(const build_difference& difference) {
   return rows;
 }
 
-// Gives text such as "7.5 8.0 in 3 sources, 9.0 in 1 source".
+// Returns text such as "7.5 8.0 in 3 sources, 9.0 in 1 source".
 std::string gpus_in_sources(const std::map<capability, std::size_t>& counts) {
   std::map<std::size_t, std::string, std::greater<>> gpus_by_count;
   for (const auto& [gpu, count] : counts) {
@@ -104,8 +104,8 @@ std::string conclusion(const build_difference& difference) {
 std::string group_text(const source_group& group, bool is_markdown) {
   constexpr std::size_t most_above_table = 5;
   std::string names;
-  for (const source_difference* each : group) {
-    const std::string label = label_of(each->source);
+  for (const source_difference* changed : group) {
+    const std::string label = label_of(changed->source);
     names += (is_markdown ? "- " + code_span(label) : printable(label)) + '\n';
   }
   const table rows = change_table(*group.front());
@@ -119,28 +119,24 @@ std::string group_text(const source_group& group, bool is_markdown) {
                      : count + ", named below\n" + text_table(rows, "  ") + names + '\n';
 }
 
-json image_or_null(const std::optional<image>& code) {
-  return json::text_or_null(code ? to_string(*code) : "");
-}
-
 json change_object(const gpu_change& change) {
   constexpr const char* kinds[] = {"lost",         "gained",       "to-ptx",     "to-cubin",
                                    "older-source", "newer-source", "other-cubin"};
   return json::object({{"gpu", check::name_of(change.gpu)},
                        {"change", kinds[static_cast<int>(change.kind)]},
-                       {"before", image_or_null(change.before)},
-                       {"after", image_or_null(change.after)}});
+                       {"before", json::spelled(change.before)},
+                       {"after", json::spelled(change.after)}});
 }
 
-json source_object(const source_difference& each) {
-  const match& source = each.source;
+json source_object(const source_difference& changed) {
+  const match& source = changed.source;
   return json::object({{"source", source.name},
                        {"moved_from", json::text_or_null(source.old_name)},
                        {"target", json::text_or_null(source.target)},
                        {"configuration", json::text_or_null(source.configuration)},
-                       {"before", json::list(source.before, image_or_null)},
-                       {"after", json::list(source.after, image_or_null)},
-                       {"gpus", json::list(each.gpus, change_object)}});
+                       {"before", json::spelled(source.before)},
+                       {"after", json::spelled(source.after)},
+                       {"gpus", json::list(changed.gpus, change_object)}});
 }
 
 json totals_object(const build_totals& totals) {

@@ -26,26 +26,24 @@ oldest driver, and the kernels that grew.
 Exit status: 0 fine, 1 a GPU loses code, 2 wrong usage or unreadable input.
 )";
 
-std::optional<std::vector<capability>> chosen_gpus(const options& given) {
-  if (!given.has("--gpus")) {
+std::optional<std::vector<capability>> chosen_gpus(const parsed_options& options) {
+  if (!options.has("--gpus")) {
     return std::nullopt;
   }
-  try {
-    return check::requirements{check::read_gpu_list(join(given.values("--gpus"), " "))}.gpus();
-  } catch (const error& problem) {
-    throw error(std::string("--gpus: ") + problem.what());
-  }
+  return naming_errors("--gpus", [&] {
+    return check::requirements{check::read_gpu_list(join(options.values("--gpus"), " "))}.gpus();
+  });
 }
 
 // Prints either kind of difference, and gives the exit status.
 template <class Difference>
-int show(const options& given, const Difference& difference, const std::vector<finding>& errors) {
-  print(given.has("--json") ? as_json(difference) : as_text(difference, given.has("--markdown")));
-  for (const std::string& warning : difference.warnings) {
-    print_error("warning: " + warning);
-  }
+int show(const parsed_options& options, const Difference& difference,
+         const std::vector<finding>& errors) {
+  print(options.has("--json") ? as_json(difference)
+                              : as_text(difference, options.has("--markdown")));
+  print_warnings(difference.warnings);
   std::vector<finding> failures;
-  if (given.has("--strict") && !difference.downgraded.empty()) {
+  if (options.has("--strict") && !difference.downgraded.empty()) {
     failures.push_back({"", "--strict: PTX replaces a cubin, or the source is older, on " +
                                 check::names_of(difference.downgraded)});
   }
@@ -53,30 +51,31 @@ int show(const options& given, const Difference& difference, const std::vector<f
 }
 
 int run_diff(const std::vector<std::string>& arguments) {
-  const options given(arguments, {{"--gpus", takes::values},
-                                  {"--policy", takes::value},
-                                  {"--strict"},
-                                  {"--json"},
-                                  {"--markdown"}});
-  refuse_two_forms(given);
-  if (given.operands().size() != 2) {
+  const parsed_options options(arguments, {{"--gpus", takes::values},
+                                           {"--policy", takes::value},
+                                           {"--strict"},
+                                           {"--json"},
+                                           {"--markdown"}});
+  options.refuse_both("--json", "--markdown");
+  if (options.operands().size() != 2) {
     throw usage_error(std::string("name two things to compare: before and after.") +
-                      (given.has("--gpus") ? " A list for --gpus goes in quotes." : ""));
+                      (options.has("--gpus") ? " A list for --gpus goes in quotes." : ""));
   }
-  const std::string& before = given.operands()[0];
-  const std::string& after = given.operands()[1];
-  const auto gpus = chosen_gpus(given);
-  const std::optional<std::string> policy_path = given.value("--policy");
+  const std::string& before = options.operands()[0];
+  const std::string& after = options.operands()[1];
+  const auto gpus = chosen_gpus(options);
+  const std::optional<std::string> policy_path = options.value("--policy");
   const policy::policy rules = policy_path ? policy::read_policy(*policy_path) : policy::policy();
   if (compile_db::is_build(before) || compile_db::is_build(after)) {
     const compile_db::database old_build = compile_db::read_database(before);
     const auto builds =
         diff::compare_builds(old_build, compile_db::read_database(after), gpus, rules);
-    return std::max(show(given, builds, builds.errors),
+    return std::max(show(options, builds, builds.errors),
                     builds.losses.empty() ? exit_ok : exit_not_met);
   }
-  const diff::binary_difference binaries = diff::compare_binaries(before, after, gpus, rules);
-  const int status = show(given, binaries, {});
+  const diff::binary_difference binaries =
+      diff::compare_binaries(before, after, gpus, rules, show_progress);
+  const int status = show(options, binaries, {});
   suggest_rules("If those kernels are meant to be gone, a policy accepts that",
                 binaries.gone_rules);
   return std::max(status, binaries.lost.empty() ? exit_ok : exit_not_met);

@@ -1,6 +1,5 @@
 #include "cli/command.hpp"
 
-#include <algorithm>
 #include <set>
 
 #include "check/gate/lock.hpp"
@@ -35,32 +34,27 @@ verdict: cubin, jit, not-guaranteed, partial, unknown or none.
 Exit status: 0 fine, 1 a requirement is not met, 2 wrong usage or unreadable input.
 )";
 
-check::requirements requirements_of(const options& given, const policy::policy& rules) {
+check::requirements requirements_of(const parsed_options& options, const policy::policy& rules) {
   check::requirements required;
-  const char* reading = "--require";
-  try {
-    if (given.has(reading)) {
-      required.entries = check::read_gpu_list(join(given.values(reading), " "));
-    }
-    reading = "--driver";
-    if (const auto driver = given.value(reading)) {
-      required.driver = check::read_driver(*driver);
-    }
-  } catch (const error& problem) {
-    throw error(std::string(reading) + ": " + problem.what());
+  if (options.has("--require")) {
+    const std::string list = join(options.values("--require"), " ");
+    required.entries = naming_errors("--require", [&] { return check::read_gpu_list(list); });
   }
-  required.strict = given.has("--strict");
-  required.no_jit = given.has("--no-jit");
-  required.allow_partial = given.has("--allow-partial");
+  if (const auto driver = options.value("--driver")) {
+    required.driver = naming_errors("--driver", [&] { return check::read_driver(*driver); });
+  }
+  required.strict = options.has("--strict");
+  required.no_jit = options.has("--no-jit");
+  required.allow_partial = options.has("--allow-partial");
   required.add(rules.required);
-  if (const auto path = given.value("--plan")) {
-    required.plan = plan_file::read_targets(*path, given.values("--target"));
-  } else if (given.has("--target")) {
+  if (const auto path = options.value("--plan")) {
+    required.plan = plan_file::read_targets(*path, options.values("--target"));
+  } else if (options.has("--target")) {
     throw usage_error("--target needs --plan.");
   }
   for (const char* name :
        {"--allow-partial", "--no-jit", "--driver", "--policy", "--update-policy"}) {
-    if (given.has(name) && !required.any()) {
+    if (options.has(name) && !required.any()) {
       throw usage_error(std::string(name) + " needs --require or --plan" +
                         (rules.text.empty() ? "." : ", or a `require` line in the policy."));
     }
@@ -68,14 +62,14 @@ check::requirements requirements_of(const options& given, const policy::policy& 
   return required;
 }
 
-// For --write-policy, it has only its path.
-policy::policy policy_of(const options& given) {
-  const auto old_path = given.value(given.has("--policy") ? "--policy" : "--update-policy");
-  const auto new_path = given.value("--write-policy");
-  if (given.has("--policy") && given.has("--update-policy")) {
+// For --write-policy, the policy has only its path.
+policy::policy policy_of(const parsed_options& options) {
+  const auto old_path = options.value(options.has("--policy") ? "--policy" : "--update-policy");
+  const auto new_path = options.value("--write-policy");
+  if (options.has("--policy") && options.has("--update-policy")) {
     throw usage_error("--update-policy reads the policy itself, and takes no --policy.");
   }
-  if (new_path && (old_path || !given.has("--require"))) {
+  if (new_path && (old_path || !options.has("--require"))) {
     throw usage_error("--write-policy needs --require, and takes no other policy.");
   }
   if (new_path && file_exists(*new_path)) {
@@ -85,12 +79,12 @@ policy::policy policy_of(const options& given) {
                   : policy::policy{new_path.value_or(""), "", {}, {}};
 }
 
-// Gives the options that a written policy must hold, as its lines.
-std::vector<std::string> settings_of(const options& given) {
+// Returns the options that a written policy must hold, as its lines.
+std::vector<std::string> settings_of(const parsed_options& options) {
   std::vector<std::string> lines;
   for (const char* name : {"--require", "--no-jit", "--driver"}) {
-    if (given.has(name)) {
-      std::vector<std::string> words = split_at(join(given.values(name), " "), " \t\r\n\"'");
+    if (options.has(name)) {
+      std::vector<std::string> words = split_at(join(options.values(name), " "), " \t\r\n\"'");
       words.insert(words.begin(), name + 2);
       lines.push_back(join(words, " "));
     }
@@ -113,37 +107,37 @@ std::string change_between(const policy::policy& before, const policy::policy& a
 }
 
 int run_inspect(const std::vector<std::string>& arguments) {
-  const options given(arguments, {{"--require", takes::values},
-                                  {"--policy", takes::value},
-                                  {"--write-policy", takes::value},
-                                  {"--update-policy", takes::value},
-                                  {"--allow-partial"},
-                                  {"--no-jit"},
-                                  {"--strict"},
-                                  {"--driver", takes::value},
-                                  {"--details"},
-                                  {"--plan", takes::value},
-                                  {"--target", takes::values},
-                                  {"--json"},
-                                  {"--markdown"},
-                                  {"--all-kernels"},
-                                  {"--cuobjdump", takes::value}});
-  refuse_two_forms(given);
-  const policy::policy old_rules = policy_of(given);
-  const check::requirements required = requirements_of(given, old_rules);
-  if (given.operands().empty()) {
+  const parsed_options options(arguments, {{"--require", takes::values},
+                                           {"--policy", takes::value},
+                                           {"--write-policy", takes::value},
+                                           {"--update-policy", takes::value},
+                                           {"--allow-partial"},
+                                           {"--no-jit"},
+                                           {"--strict"},
+                                           {"--driver", takes::value},
+                                           {"--details"},
+                                           {"--plan", takes::value},
+                                           {"--target", takes::values},
+                                           {"--json"},
+                                           {"--markdown"},
+                                           {"--all-kernels"},
+                                           {"--cuobjdump", takes::value}});
+  options.refuse_both("--json", "--markdown");
+  const policy::policy old_rules = policy_of(options);
+  const check::requirements required = requirements_of(options, old_rules);
+  if (options.operands().empty()) {
     throw usage_error("name a file or folder to inspect.");
   }
-  const bool all_kernels = given.has("--all-kernels");
+  const bool all_kernels = options.has("--all-kernels");
   const check::shipment shipped = check::read_shipment(
-      given.operands(),
-      {binary::unpacker(given.value("--cuobjdump").value_or("")),
+      options.operands(),
+      {binary::unpacker(options.value("--cuobjdump").value_or("")),
        required.any() || all_kernels ? check::depth::kernels : check::depth::sample,
-       required.gpus(), required.depends_on_toolkit()});
-  const bool writes = given.has("--write-policy") || given.has("--update-policy");
+       required.gpus(), required.depends_on_toolkit(), false, show_progress});
+  const bool writes = options.has("--write-policy") || options.has("--update-policy");
   const policy::policy rules =
       writes ? policy::parse_policy(
-                   gate::renewed_policy(old_rules, settings_of(given), shipped, required),
+                   gate::renewed_policy(old_rules, settings_of(options), shipped, required),
                    old_rules.path)
              : old_rules;
   gate::results outcome = gate::check_shipment(shipped, required, rules, all_kernels);
@@ -163,17 +157,18 @@ int run_inspect(const std::vector<std::string>& arguments) {
     suggested = gate::missing_rules(rules, shipped, required);
   }
 
-  if (given.has("--json")) {
+  if (options.has("--json")) {
     print(as_json(outcome, suggested));
-  } else if (given.has("--update-policy") && passes) {
+  } else if (options.has("--update-policy") && passes) {
     print(change_between(old_rules, rules));
   } else {
-    print(as_text(outcome, given.has("--markdown"), given.has("--details") || all_kernels));
+    print(as_text(outcome, options.has("--markdown"), options.has("--details") || all_kernels));
   }
   print_findings(by_cause(outcome.warnings), "warning: ");
   const int status = conclude(by_cause(outcome.failures), by_cause(outcome.errors));
   suggest_rules(std::string("If that is meant, ") +
-                    (given.has("--policy") ? "--update-policy" : "--write-policy") + " accepts it",
+                    (options.has("--policy") ? "--update-policy" : "--write-policy") +
+                    " accepts it",
                 suggested);
   return status;
 }

@@ -6,10 +6,6 @@ namespace {
 using namespace check;
 using util::json;
 
-json images_json(const std::vector<image>& images) {
-  return json::list(images, [](const image& code) { return to_string(code); });
-}
-
 json image_object(const image_total& total) {
   return json::object({{"arch", to_string(total.code.arch)},
                        {"kind", json_kind_of(total.code, total.is_tile_ir)},
@@ -30,13 +26,13 @@ json gpu_object(const gpu_result& result) {
   return json::object({{"gpu", name_of(result.gpu)},
                        {"verdict", name_of(result.outcome)},
                        {"modules_without_code", result.modules_without_code},
-                       {"loads", images_json(result.loads)},
+                       {"loads", json::spelled(result.loads)},
                        {"modules_not_meant", result.modules_not_meant},
                        {"driver", result.driver ? driver_object(*result.driver) : json()}});
 }
 
 json group_object(const module_group& group) {
-  return json::object({{"images", images_json(group.set->images)},
+  return json::object({{"images", json::spelled(group.set->images)},
                        {"modules", group.modules.size()},
                        {"embedded", group.set->is_embedded},
                        {"no_code_for", names_json(group.gaps)},

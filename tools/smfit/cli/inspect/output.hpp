@@ -13,7 +13,7 @@ namespace smfit::cli {
 std::string as_text(const gate::results& outcome, bool is_markdown, bool details);
 std::string as_json(const gate::results& outcome, const std::vector<std::string>& suggested_rules);
 
-// Gives a row for each file. Among very many files, those that fare alike share a row.
+// Returns a row for each file. Among very many files, those that fare alike share a row.
 util::table summary_table(const std::vector<const check::file_report*>& reports);
 
 // Where many files have one message, they share a finding.

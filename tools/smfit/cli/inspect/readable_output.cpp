@@ -1,4 +1,4 @@
-// Text and Markdown, which show the same tables.
+// Writes text and Markdown, which show the same tables.
 #include <algorithm>
 #include <utility>
 
@@ -49,10 +49,9 @@ table driver_table(const file_report& report) {
     }
     const std::string name = result.driver ? result.driver->name() : "unknown";
     const std::string reason = result.driver ? result.driver->reason() : "toolkit unknown";
-    const auto row = std::find_if(rows.begin(), rows.end(), [&](const auto& each) {
-      return each[0] == name && each[1] == reason;
-    });
-    if (row == rows.end()) {
+    auto* row =
+        first_where(rows, [&](const auto& each) { return each[0] == name && each[1] == reason; });
+    if (row == nullptr) {
       rows.push_back({name, reason, name_of(result.gpu)});
     } else {
       row->back() += ' ' + name_of(result.gpu);
@@ -61,7 +60,7 @@ table driver_table(const file_report& report) {
   return rows;
 }
 
-// Gives the line above a group's kernels. It is empty if the verdicts say all there is.
+// Returns the line above a group's kernels. It is empty if the verdicts say all there is.
 std::string group_sentence(const module_group& group) {
   const module_set& set = *group.set;
   std::vector<std::string> lacks;

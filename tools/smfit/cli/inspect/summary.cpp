@@ -9,8 +9,8 @@ namespace {
 
 using namespace check;
 
-// Gives the GPUs with such a verdict in runs, as "7.5-9.0 12.0+". Tegra parts would break up every
-// run, so one is named only if a cubin is its own.
+// Returns the GPUs with such a verdict in runs, as "7.5-9.0 12.0+". Tegra parts would break up
+// every run, so one is named only if a cubin is its own.
 std::string gpu_runs(const file_report& report, verdict wanted) {
   std::vector<std::string> runs;
   std::vector<std::string> tegra;
@@ -20,8 +20,7 @@ std::string gpu_runs(const file_report& report, verdict wanted) {
     const std::string name = name_of(result.gpu);
     if (is_tegra(result.gpu)) {
       const auto is_own = [](const image& code) { return is_tegra(code.arch.gpu); };
-      if (result.outcome == wanted &&
-          std::any_of(result.loads.begin(), result.loads.end(), is_own)) {
+      if (result.outcome == wanted && util::any_of(result.loads, is_own)) {
         tegra.push_back(name);
       }
     } else if (result.outcome != wanted) {
@@ -34,11 +33,11 @@ std::string gpu_runs(const file_report& report, verdict wanted) {
       in_run = true;
     }
   }
-  runs.insert(runs.end(), tegra.begin(), tegra.end());
+  util::append(runs, tegra);
   return util::join(runs, " ");
 }
 
-// Gives the newest driver that any GPU with cubins needs, or that any with PTX needs.
+// Returns the newest driver that any GPU with cubins needs, or that any with PTX needs.
 std::string driver_cell(const file_report& report, bool jit) {
   std::optional<driver_need> need;
   for (const gpu_result& result : report.gpus) {
@@ -53,14 +52,14 @@ std::string driver_cell(const file_report& report, bool jit) {
   return need ? need->name() : "";
 }
 
-// Gives a pattern that fits all these paths, such as "cubins/*.cubin".
+// Returns a pattern that fits all these paths, such as "cubins/*.cubin".
 std::string common_pattern(const std::vector<std::string>& paths) {
   const std::string start = util::common_start(paths);
   const std::size_t dot = paths.front().rfind('.');
   const std::string ending =
       dot != std::string::npos && dot >= start.size() ? paths.front().substr(dot) : "";
-  const auto ends_alike = [&](const std::string& path) { return detail::ends_with(path, ending); };
-  return start + '*' + (std::all_of(paths.begin(), paths.end(), ends_alike) ? ending : "");
+  const auto ends_alike = [&](const std::string& path) { return ends_with(path, ending); };
+  return start + '*' + (util::all_of(paths, ends_alike) ? ending : "");
 }
 
 }  // namespace
@@ -71,18 +70,18 @@ std::vector<util::finding> by_cause(const std::vector<util::finding>& findings) 
   for (const util::finding& each : findings) {
     paths_of[each.message].push_back(each.path);
   }
-  std::vector<util::finding> all;
+  std::vector<util::finding> merged;
   for (const util::finding& each : findings) {
     const std::vector<std::string>& paths = paths_of[each.message];
     if (paths.size() <= most_apart) {
-      all.push_back(each);
+      merged.push_back(each);
     } else if (paths.front() == each.path) {
-      all.push_back({common_pattern(paths), each.message + " (in " +
-                                                util::counted(paths.size(), "file") + ", such as " +
-                                                each.path.substr(each.path.rfind('/') + 1) + ')'});
+      merged.push_back({common_pattern(paths),
+                        each.message + " (in " + util::counted(paths.size(), "file") +
+                            ", such as " + each.path.substr(each.path.rfind('/') + 1) + ')'});
     }
   }
-  return all;
+  return merged;
 }
 
 util::table summary_table(const std::vector<const file_report*>& reports) {
@@ -93,7 +92,7 @@ util::table summary_table(const std::vector<const file_report*>& reports) {
     std::size_t modules = 0;
     std::uint64_t bytes = 0;
   };
-  std::vector<totals> all;
+  std::vector<totals> sums;
   std::map<std::vector<std::string>, std::size_t> places;
   for (const file_report* report : reports) {
     const std::vector<std::string> cells{
@@ -101,8 +100,9 @@ util::table summary_table(const std::vector<const file_report*>& reports) {
         gpu_runs(*report, verdict::partial), gpu_runs(*report, verdict::unknown),
         driver_cell(*report, false),         driver_cell(*report, true)};
     const bool shares = reports.size() > most_rows && report->file->is_bare;
-    const std::size_t place = shares ? places.emplace(cells, all.size()).first->second : all.size();
-    totals& row = place < all.size() ? all[place] : all.emplace_back();
+    const std::size_t place =
+        shares ? places.emplace(cells, sums.size()).first->second : sums.size();
+    totals& row = place < sums.size() ? sums[place] : sums.emplace_back();
     row.cells = cells;
     row.names.push_back(report->file->where.name() +
                         (report->is_dependency ? " (dependency)" : ""));
@@ -113,13 +113,13 @@ util::table summary_table(const std::vector<const file_report*>& reports) {
   }
   util::table rows{{"file", "modules", "GPU code", "cubin", "jit", "partial", "unknown", "driver",
                     "driver for jit"}};
-  for (const totals& row : all) {
+  for (const totals& row : sums) {
     const std::size_t count = row.names.size();
     rows.push_back({count == 1
                         ? row.names.front()
                         : common_pattern(row.names) + " (" + util::counted(count, "file") + ')',
                     std::to_string(row.modules), util::byte_size(row.bytes)});
-    rows.back().insert(rows.back().end(), row.cells.begin(), row.cells.end());
+    util::append(rows.back(), row.cells);
   }
   for (std::size_t column = rows.front().size(); column-- > 0;) {
     if (std::all_of(rows.begin() + 1, rows.end(),

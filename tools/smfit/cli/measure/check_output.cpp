@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "cli/measure/output.hpp"
 #include "formats/binary/demangle.hpp"
@@ -8,55 +7,39 @@
 namespace smfit::cli {
 namespace {
 
-using basis = measure::source_check::basis;
-
 const char* basis_word(basis how) {
-  switch (how) {
-    case basis::compared:
-      return "compared";
-    case basis::unchanged:
-      return "unchanged";
-    case basis::not_covered:
-      return "not covered";
-    default:
-      return "nothing to compare";
-  }
+  constexpr const char* words[] = {"compared", "unchanged", "nothing to compare", "not covered"};
+  return words[static_cast<int>(how)];
 }
 
-util::json problem_as_json(const measure::problem& found) {
-  const auto name_if = [&found](bool is_kernel) {
-    const bool fits = found.difference && found.difference->is_kernel == is_kernel;
-    return fits ? util::json(binary::demangle(found.difference->name)) : nullptr;
+util::json problem_as_json(const measure::problem& problem) {
+  const auto name_if = [&problem](bool is_kernel) {
+    const bool fits = problem.difference && problem.difference->is_kernel == is_kernel;
+    return fits ? util::json(binary::demangle(problem.difference->name)) : nullptr;
   };
-  return util::json::object({{"gpu", found.gpu ? util::json(to_string(*found.gpu)) : nullptr},
+  return util::json::object({{"gpu", util::json::spelled(problem.gpu)},
                              {"kernel", name_if(true)},
                              {"symbol", name_if(false)},
-                             {"message", found.message},
-                             {"error", util::json::text_or_null(found.compiler_output)}});
+                             {"message", problem.message},
+                             {"error", util::json::text_or_null(problem.compiler_output)}});
 }
 
-std::string check_as_json(const std::vector<measure::source>& sources,
-                          const std::vector<measure::source_check>& checks) {
-  const auto spell = [&](const measure::source& file) {
-    const measure::source_check& found = checks[static_cast<std::size_t>(&file - sources.data())];
-    return util::json::object({{"source", file.name},
-                               {"target", util::json::text_or_null(file.target)},
-                               {"status", basis_word(found.how)},
-                               {"problems", util::json::list(found.problems, problem_as_json)}});
-  };
-  return util::json::object({{"version", 1}, {"sources", util::json::list(sources, spell)}})
-      .document();
+util::json check_as_json(const measure::source_check& check) {
+  return util::json::object({{"source", check.file->name},
+                             {"target", util::json::text_or_null(check.file->target)},
+                             {"status", basis_word(check.how)},
+                             {"problems", util::json::list(check.problems, problem_as_json)}});
 }
 
-void add_problem(util::page& out, const std::string& label, const measure::problem& found) {
-  std::string line = out.name(label) + ": " + found.message;
-  if (found.difference) {
-    line += std::string(found.difference->is_kernel ? ", first in the kernel " : ", first in ") +
-            out.name(binary::demangle(found.difference->name));
+void add_problem(util::page& out, const std::string& label, const measure::problem& problem) {
+  std::string line = out.name(label) + ": " + problem.message;
+  if (problem.difference) {
+    line += std::string(problem.difference->is_kernel ? ", first in the kernel " : ", first in ") +
+            out.name(binary::demangle(problem.difference->name));
   }
-  out.add_item(line + (found.compiler_output.empty() ? '.' : ':'));
-  if (!found.compiler_output.empty()) {
-    out.add_code(found.compiler_output);
+  out.add_item(line + (problem.compiler_output.empty() ? '.' : ':'));
+  if (!problem.compiler_output.empty()) {
+    out.add_code(problem.compiler_output);
   }
 }
 
@@ -64,9 +47,8 @@ std::string tally_of(const std::vector<measure::source_check>& checks) {
   std::vector<std::string> parts;
   for (const basis how :
        {basis::compared, basis::unchanged, basis::nothing_to_compare, basis::not_covered}) {
-    const auto count =
-        std::count_if(checks.begin(), checks.end(),
-                      [how](const measure::source_check& found) { return found.how == how; });
+    const std::size_t count =
+        util::count_if(checks, [how](const auto& check) { return check.how == how; });
     if (count > 0) {
       parts.push_back(std::to_string(count) + (how == basis::nothing_to_compare ? " with " : " ") +
                       basis_word(how));
@@ -77,17 +59,17 @@ std::string tally_of(const std::vector<measure::source_check>& checks) {
 
 }  // namespace
 
-std::string check_as(format form, const std::vector<measure::source>& sources,
-                     const std::vector<measure::source_check>& checks,
-                     const std::string& conclusion) {
-  if (form == format::json) {
-    return check_as_json(sources, checks);
-  }
-  util::page out(form == format::markdown);
-  const std::vector<std::string> labels = labels_of(sources);
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    for (const measure::problem& found : checks[at].problems) {
-      add_problem(out, labels[at], found);
+std::string as_json(const std::vector<measure::source_check>& checks) {
+  return util::json::object({{"version", 1}, {"sources", util::json::list(checks, check_as_json)}})
+      .document();
+}
+
+std::string as_text(const std::vector<measure::source_check>& checks, bool is_markdown,
+                    const std::string& conclusion) {
+  util::page out(is_markdown);
+  for (const measure::source_check& check : checks) {
+    for (const measure::problem& problem : check.problems) {
+      add_problem(out, check.file->label, problem);
     }
   }
   out.add_paragraph(tally_of(checks) + ' ' + conclusion);

@@ -1,21 +1,20 @@
 #include "cli/measure/declarations.hpp"
 
-#include <algorithm>
 #include <map>
 
 #include "util/files.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::cli {
 namespace {
 
-// In quotes, so that no character of it is CMake's.
+// Returns the path in quotes, so that CMake reads none of its characters.
 std::string cmake_path(std::string name) {
   constexpr std::string_view generated = "<build>/";
   std::string text = "\"";
-  if (name.rfind(generated, 0) == 0) {
+  if (starts_with(name, generated)) {
     text = "\"${CMAKE_BINARY_DIR}/";
     name.erase(0, generated.size());
   }
@@ -37,32 +36,38 @@ std::string target_word(const measure::source& file) {
 
 }  // namespace
 
-std::string measured_declarations(const std::vector<measure::source>& sources,
+declaration_style style_for(const compile_db::database& build,
+                            const std::optional<std::string>& measured_file) {
+  const std::string folder = util::folder_of(build.path);
+  const bool is_setup_py = util::file_exists(folder + "/smfit-plan.json") &&
+                           !util::file_exists(folder + "/CMakeCache.txt");
+  const std::string path = measured_file ? util::real_path(*measured_file) : "";
+  return {is_setup_py, is_setup_py || path.empty() ? path : source_name(build, path)};
+}
+
+std::string measured_declarations(const std::vector<measure::survey>& surveys,
                                   const declaration_style& style) {
   const std::string& measured = style.measured;
   if (style.is_for_setup_py) {
     return "smfit.target(<extension>, measured=" +
            (measured.empty() ? "True" : python_path(measured)) + ")\n";
   }
-  std::vector<std::string> lines;
-  lines.reserve(sources.size());
-  for (const measure::source& file : sources) {
-    lines.push_back("smfit_target(" + target_word(file) + " MEASURED" +
-                    (measured.empty() ? "" : ' ' + cmake_path(measured)) + ")\n");
-  }
-  return util::join(util::sorted(lines), "");
+  const auto line_for = [&measured](const measure::survey& survey) {
+    return "smfit_target(" + target_word(*survey.file) + " MEASURED" +
+           (measured.empty() ? "" : ' ' + cmake_path(measured)) + ")\n";
+  };
+  return util::join(util::sorted(util::transformed(surveys, line_for)), "");
 }
 
-std::string kernel_declarations(const std::vector<measure::source>& sources,
-                                const std::vector<measure::survey>& surveys,
+std::string kernel_declarations(const std::vector<measure::survey>& surveys,
                                 const declaration_style& style) {
   std::map<std::pair<std::string, std::string>, std::string> kernels;
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    const std::vector<std::string> archs = surveys[at].archs(sources[at]);
-    if (!archs.empty() && archs.size() < sources[at].passes().size()) {
-      kernels[{target_word(sources[at]), util::join(archs, " ")}] +=
-          "\n  " + (style.is_for_setup_py ? python_path(sources[at].path) + ','
-                                          : cmake_path(sources[at].name));
+  for (const measure::survey& survey : surveys) {
+    const measure::source& file = *survey.file;
+    const std::vector<std::string> archs = survey.archs();
+    if (!archs.empty() && archs.size() < file.passes().size()) {
+      kernels[{target_word(file), util::join(archs, " ")}] +=
+          "\n  " + (style.is_for_setup_py ? python_path(file.path) + ',' : cmake_path(file.name));
     }
   }
   std::string text;

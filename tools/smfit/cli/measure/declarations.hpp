@@ -12,14 +12,16 @@ namespace smfit::cli {
 struct declaration_style {
   // The declarations are CMake unless the build is that of a setup.py.
   bool is_for_setup_py = false;
-  // The measured file to name, if any. CMake's name is as source_name() gives it.
+  // This is the measured file to name, if any. For CMake, its name is that of source_name().
   std::string measured;
 };
 
-std::string measured_declarations(const std::vector<measure::source>& sources,
+declaration_style style_for(const compile_db::database& build,
+                            const std::optional<std::string>& measured_file);
+
+std::string measured_declarations(const std::vector<measure::survey>& surveys,
                                   const declaration_style& style);
-std::string kernel_declarations(const std::vector<measure::source>& sources,
-                                const std::vector<measure::survey>& surveys,
+std::string kernel_declarations(const std::vector<measure::survey>& surveys,
                                 const declaration_style& style);
 
 }  // namespace smfit::cli

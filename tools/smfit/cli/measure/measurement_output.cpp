@@ -1,4 +1,3 @@
-#include <algorithm>
 
 #include "cli/measure/declarations.hpp"
 #include "cli/measure/output.hpp"
@@ -11,91 +10,67 @@ namespace {
 
 using util::json;
 
-template <class Item>
-std::string spelled(const std::vector<Item>& items, const char* separator) {
-  std::string text;
-  for (const Item& item : items) {
-    text += (text.empty() ? "" : separator) + to_string(item);
-  }
-  return text;
-}
+using util::spelled;
 
-template <class Item>
-json spelled_as_json(const std::vector<Item>& items) {
-  return json::list(items, [](const Item& item) { return to_string(item); });
-}
-
-// The cubins that a lower one stands in for.
-std::vector<image> twins_in(const measure::source& file, const measure::survey& found) {
+// Returns the cubins that a lower one stands in for.
+std::vector<image> twins_in(const measure::survey& survey) {
+  const measure::source& file = *survey.file;
   std::vector<image> twins;
   for (std::size_t at = 0; at < file.images.size(); ++at) {
-    const image& own = file.images[at];
-    if (own.kind == image_kind::cubin && found.stand_ins[at].arch.gpu != own.arch.gpu) {
-      twins.push_back(own);
+    const image& code = file.images[at];
+    if (code.kind == image_kind::cubin && survey.stand_ins[at].arch.gpu != code.arch.gpu) {
+      twins.push_back(code);
     }
   }
   return twins;
 }
 
-json source_as_json(const measure::source& file, const measure::survey& found) {
+json source_as_json(const measure::survey& survey) {
+  const measure::source& file = *survey.file;
   return json::object(
       {{"source", file.name},
        {"path", file.path},
        {"target", json::text_or_null(file.target)},
        {"toolkit", file.toolkit},
-       {"images", spelled_as_json(file.images)},
-       {"programs", json::list(found.found.programs, spelled_as_json<architecture>)},
-       {"twins", spelled_as_json(twins_in(file, found))},
-       {"merged", spelled_as_json(found.stand_ins)},
-       {"idle", spelled_as_json(found.idle)},
-       {"archs", found.archs(file)},
-       {"kept", json::text_or_null(found.kept_because)},
-       {"error", json::text_or_null(found.failure)}});
+       {"images", json::spelled(file.images)},
+       {"programs", json::list(survey.repeats.programs,
+                               [](const auto& group) { return json::spelled(group); })},
+       {"twins", json::spelled(twins_in(survey))},
+       {"merged", json::spelled(survey.stand_ins)},
+       {"idle", json::spelled(survey.idle)},
+       {"archs", survey.archs()},
+       {"kept", json::text_or_null(survey.kept_because)},
+       {"error", json::text_or_null(survey.failure)}});
 }
 
-std::string measurement_as_json(const std::vector<measure::source>& sources,
-                                const std::vector<measure::survey>& surveys,
-                                const measure::savings& saved) {
-  const auto pair = [](std::size_t before, std::size_t after) {
-    return json::object({{"before", before}, {"after", after}});
-  };
-  const auto spell = [&](const measure::source& file) {
-    return source_as_json(file, surveys[static_cast<std::size_t>(&file - sources.data())]);
-  };
-  return json::object({{"version", 1},
-                       {"sources", json::list(sources, spell)},
-                       {"passes", pair(saved.before.passes, saved.after.passes)},
-                       {"images", pair(saved.before.images, saved.after.images)},
-                       {"estimated_time", json::decimal(saved.ratio_of(saved.after.time), 2)},
-                       {"estimated_time_with_archs",
-                        json::decimal(saved.ratio_of(saved.time_with_archs), 2)}})
-      .document();
-}
-
-std::vector<std::string> row_of(const std::string& name, const measure::source& file,
-                                const measure::survey& found) {
-  std::vector<std::string> groups;
-  groups.reserve(found.found.programs.size());
-  for (const std::vector<architecture>& group : found.found.programs) {
-    groups.push_back(spelled(group, "="));
+measure::savings savings_of(const std::vector<measure::survey>& surveys) {
+  measure::savings saved;
+  for (const measure::survey& survey : surveys) {
+    saved.add(survey);
   }
-  const std::string twins = spelled(twins_in(file, found), " ");
+  return saved;
+}
+
+std::vector<std::string> row_of(const std::string& name, const measure::survey& survey) {
+  const auto groups = util::transformed(survey.repeats.programs,
+                                        [](const auto& group) { return spelled(group, "="); });
+  const std::string twins = spelled(twins_in(survey));
   return {name, groups.empty() ? "?" : util::join(groups, " "), twins.empty() ? "-" : twins,
-          spelled(util::sorted(found.stand_ins), " ")};
+          spelled(util::sorted(survey.stand_ins))};
 }
 
-void add_remarks(util::page& out, const std::string& name, const measure::source& file,
-                 const measure::survey& found) {
-  if (!found.failure.empty()) {
+void add_remarks(util::page& out, const measure::survey& survey) {
+  const std::string name = out.name(survey.file->label);
+  if (!survey.failure.empty()) {
     out.add_item(name + " does not compile, and keeps all its passes:");
-    out.add_code(found.failure);
+    out.add_code(survey.failure);
   }
-  if (!found.kept_because.empty()) {
-    out.add_item(name + " keeps all its images: " + found.kept_because + '.');
+  if (!survey.kept_because.empty()) {
+    out.add_item(name + " keeps all its images: " + survey.kept_because + '.');
   }
-  if (!found.idle.empty()) {
-    const std::string archs = util::join(found.archs(file), " ");
-    out.add_item(name + ": every kernel is empty or only traps for " + spelled(found.idle, " ") +
+  if (!survey.idle.empty()) {
+    const std::string archs = util::join(survey.archs(), " ");
+    out.add_item(name + ": every kernel is empty or only traps for " + spelled(survey.idle, " ") +
                  (archs.empty() ? ", which is all that it is built for."
                                 : ". Is ARCHS " + archs + " missing?"));
   }
@@ -107,32 +82,38 @@ std::string fall(std::size_t before, std::size_t after, const char* noun) {
 
 }  // namespace
 
-std::string measurement_as(format form, const std::vector<measure::source>& sources,
-                           const std::vector<measure::survey>& surveys,
-                           const declaration_style& style) {
-  measure::savings saved;
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    saved.add(sources[at], surveys[at]);
-  }
-  if (form == format::json) {
-    return measurement_as_json(sources, surveys, saved);
-  }
+std::string as_json(const std::vector<measure::survey>& surveys) {
+  const measure::savings saved = savings_of(surveys);
+  const auto pair = [](std::size_t before, std::size_t after) {
+    return json::object({{"before", before}, {"after", after}});
+  };
+  return json::object({{"version", 1},
+                       {"sources", json::list(surveys, source_as_json)},
+                       {"passes", pair(saved.before.passes, saved.after.passes)},
+                       {"images", pair(saved.before.images, saved.after.images)},
+                       {"estimated_time", json::decimal(saved.ratio_of(saved.after.time), 2)},
+                       {"estimated_time_with_archs",
+                        json::decimal(saved.ratio_of(saved.time_with_archs), 2)}})
+      .document();
+}
 
-  util::page out(form == format::markdown);
-  const std::vector<std::string> labels = labels_of(sources);
+std::string as_text(const std::vector<measure::survey>& surveys, bool is_markdown,
+                    const declaration_style& style) {
+  const measure::savings saved = savings_of(surveys);
+  util::page out(is_markdown);
   util::table rows{{"source", "passes with one program", "twins", "images needed"}};
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    rows.push_back(row_of(out.name(labels[at]), sources[at], surveys[at]));
+  for (const measure::survey& survey : surveys) {
+    rows.push_back(row_of(out.name(survey.file->label), survey));
   }
   out.add_table(rows);
-  for (std::size_t at = 0; at < sources.size(); ++at) {
-    add_remarks(out, out.name(labels[at]), sources[at], surveys[at]);
+  for (const measure::survey& survey : surveys) {
+    add_remarks(out, survey);
   }
   const auto share_of_time = [&saved](double time) {
     return "The CUDA sources would take about " + json::decimal(saved.ratio_of(time), 2).number() +
            " of their CPU time";
   };
-  const std::string kernels = kernel_declarations(sources, surveys, style);
+  const std::string kernels = kernel_declarations(surveys, style);
   const bool has_repeats =
       saved.after.passes != saved.before.passes || saved.after.images != saved.before.images;
   if (has_repeats) {
@@ -141,7 +122,7 @@ std::string measurement_as(format form, const std::vector<measure::source>& sour
                       share_of_time(saved.after.time) + '.');
     out.add_paragraph(style.is_for_setup_py ? "To build so, add this to the setup.py:"
                                             : "To build so, add this to the top CMakeLists.txt:");
-    out.add_code(measured_declarations(sources, style));
+    out.add_code(measured_declarations(surveys, style));
   }
   if (!kernels.empty()) {
     out.add_paragraph(std::string(has_repeats ? "Or declare" : "Declare") +

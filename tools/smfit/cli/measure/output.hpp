@@ -1,4 +1,4 @@
-// A measurement or a check, in words, Markdown or JSON. See docs/measure.md.
+// A measurement or a check, in words, Markdown or JSON. docs/measure.md describes them.
 #pragma once
 
 #include <string>
@@ -6,19 +6,17 @@
 
 #include "cli/measure/declarations.hpp"
 #include "measure/problems.hpp"
-#include "measure/sources.hpp"
-#include "measure/survey.hpp"
 
 namespace smfit::cli {
 
-enum class format : unsigned char { text, markdown, json };
+using basis = measure::source_check::basis;
 
-std::string measurement_as(format form, const std::vector<measure::source>& sources,
-                           const std::vector<measure::survey>& surveys,
-                           const declaration_style& style);
+std::string as_text(const std::vector<measure::survey>& surveys, bool is_markdown,
+                    const declaration_style& style);
+std::string as_json(const std::vector<measure::survey>& surveys);
 
-std::string check_as(format form, const std::vector<measure::source>& sources,
-                     const std::vector<measure::source_check>& checks,
-                     const std::string& conclusion);
+std::string as_text(const std::vector<measure::source_check>& checks, bool is_markdown,
+                    const std::string& conclusion);
+std::string as_json(const std::vector<measure::source_check>& checks);
 
 }  // namespace smfit::cli

@@ -1,8 +1,5 @@
 #include "cli/command.hpp"
 
-#include <algorithm>
-#include <charconv>
-
 #include "cli/size/output.hpp"
 #include "smfit/detail/list_words.hpp"
 #include "util/options.hpp"
@@ -32,34 +29,33 @@ double read_size(const std::string& typed) {
 }
 
 std::size_t read_count(const std::string& typed) {
-  std::size_t count = 0;
-  const auto [end, failure] = std::from_chars(typed.data(), typed.data() + typed.size(), count);
-  if (failure != std::errc() || *end != 0) {
+  const std::optional<std::uint64_t> count = whole_number(typed);
+  if (!count) {
     throw usage_error("--top takes a whole number, not " + in_quotes(typed) + '.');
   }
-  return count;
+  return *count;
 }
 
 int run_size(const std::vector<std::string>& arguments) {
-  const options given(arguments, {{"--max", takes::value},
-                                  {"--top", takes::value},
-                                  {"--json"},
-                                  {"--markdown"},
-                                  {"--cuobjdump", takes::value}});
-  refuse_two_forms(given);
-  const std::optional<std::string> typed_budget = given.value("--max");
+  const parsed_options options(arguments, {{"--max", takes::value},
+                                           {"--top", takes::value},
+                                           {"--json"},
+                                           {"--markdown"},
+                                           {"--cuobjdump", takes::value}});
+  options.refuse_both("--json", "--markdown");
+  const std::optional<std::string> typed_budget = options.value("--max");
   const auto budget = typed_budget ? std::optional(read_size(*typed_budget)) : std::nullopt;
-  const std::size_t top = read_count(given.value("--top").value_or("10"));
-  if (given.operands().empty()) {
+  const std::size_t top = read_count(options.value("--top").value_or("10"));
+  if (options.operands().empty()) {
     throw usage_error("name a file or folder to weigh.");
   }
 
   const bool is_gate_alone =
-      typed_budget && !given.has("--top") && !given.has("--json") && !given.has("--markdown");
-  const size::weights weighed = size::weigh(
-      given.operands(),
-      {binary::unpacker(given.value("--cuobjdump").value_or("")), top, !is_gate_alone, budget});
-  print(given.has("--json") ? as_json(weighed) : as_text(weighed, given.has("--markdown")));
+      typed_budget && !options.has("--top") && !options.has("--json") && !options.has("--markdown");
+  const size::weights weighed =
+      size::weigh(options.operands(), {binary::unpacker(options.value("--cuobjdump").value_or("")),
+                                       top, !is_gate_alone, budget, show_progress});
+  print(options.has("--json") ? as_json(weighed) : as_text(weighed, options.has("--markdown")));
   print_findings(weighed.unchecked, "warning: unchecked: ");
   return conclude(weighed.failures, weighed.errors);
 }

@@ -16,26 +16,26 @@ With --unasked, only a fault of smfit's own images fails, and what cannot be che
 
 int run_verify(const std::vector<std::string>& arguments) {
   // --plan-id is only there to change the command, and so to repeat the link, with the plan.
-  const options given(arguments, {{"--plan", takes::value},
-                                  {"--plan-id", takes::value},
-                                  {"--target", takes::value},
-                                  {"--configuration", takes::value},
-                                  {"--inputs", takes::value},
-                                  {"--cuobjdump", takes::value},
-                                  {"--unasked"}});
-  if (!given.has("--plan") || !given.has("--target") || !given.has("--inputs") ||
-      !given.operands().empty()) {
+  const parsed_options options(arguments, {{"--plan", takes::value},
+                                           {"--plan-id", takes::value},
+                                           {"--target", takes::value},
+                                           {"--configuration", takes::value},
+                                           {"--inputs", takes::value},
+                                           {"--cuobjdump", takes::value},
+                                           {"--unasked"}});
+  if (!options.has("--plan") || !options.has("--target") || !options.has("--inputs") ||
+      !options.operands().empty()) {
     throw usage_error("verify takes --plan, --target and --inputs.");
   }
-  const auto text = [&given](std::string_view name) { return given.value(name).value_or(""); };
+  const auto text = [&options](std::string_view name) { return options.value(name).value_or(""); };
   const std::string subject = "VERIFY of " + text("--target");
   verify::results outcome;
   try {
     outcome = verify::check_link({text("--plan"), text("--target"), text("--configuration"),
-                                  text("--inputs"), text("--cuobjdump"), given.has("--unasked")});
+                                  text("--inputs"), text("--cuobjdump"), options.has("--unasked")});
   } catch (const error& problem) {
     print_error(subject + " could not check the file: " + problem.what());
-    return given.has("--unasked") ? exit_ok : exit_bad_input;
+    return options.has("--unasked") ? exit_ok : exit_bad_input;
   }
   const int status = outcome.failures.empty() ? exit_ok : exit_not_met;
   constexpr std::size_t most_shown = 20;

@@ -16,14 +16,10 @@ namespace smfit::binary {
 
 using os::unreadable;
 
-// It may be sound, and may hold CUDA code, but smfit cannot look into it.
+// The file may be sound, and may hold CUDA code, but smfit cannot look into it.
 struct unchecked : unreadable {
   using unreadable::unreadable;
 };
-
-inline bool starts_with(std::string_view bytes, std::string_view prefix) {
-  return bytes.substr(0, prefix.size()) == prefix;
-}
 
 [[noreturn]] inline void fail_as_damaged(const std::string& cause) {
   throw unreadable("damaged: " + cause);

@@ -5,6 +5,8 @@
 
 #include "formats/binary/bytes.hpp"
 #include "formats/binary/host_file.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -19,7 +21,7 @@ struct coff_header {
   std::uint16_t flags;
 };
 
-// That of an object from /bigobj.
+// An object from /bigobj has this header.
 struct big_coff_header {
   char start[12];
   char class_id[16];
@@ -120,7 +122,8 @@ class coff_file {
       if (name == ".nv_fatb" || name == "__nv_rel") {
         host.sections.push_back({contents(section), name == "__nv_rel"});
       } else if (name.substr(0, name.find('\0')) == ".smfit") {
-        add_plans(host, contents(section));
+        // Each plan ends with a zero, and the linker pads with more.
+        util::append(host.plans, util::parts_of(contents(section), {"\0", 1}));
       } else if (name == "__nv_mod") {
         host.module_ids = contents(section);
       } else if (name == ".nvFatBi") {
@@ -136,19 +139,10 @@ class coff_file {
   }
 
  private:
-  // Each ends with a zero, and the linker pads with more.
-  static void add_plans(host_file& host, std::string_view texts) {
-    for (std::size_t at = 0; (at = texts.find_first_not_of('\0', at)) != std::string_view::npos;) {
-      host.plans.push_back(texts.substr(at, texts.find('\0', at) - at));
-      at += host.plans.back().size();
-    }
-  }
-
-  // An ELF file has its section table at the end, and a DLL these.
+  // A file whose end is wiped must not pass. A DLL has one of these sections there.
   void refuse_if_wiped(std::string_view name, std::string_view bytes) const {
-    const bool has_content = name == ".nvFatBi" ||
-                             name.substr(0, 7) == std::string_view(".reloc\0", 7) ||
-                             name.substr(0, 6) == std::string_view(".rsrc\0", 6);
+    const bool has_content = name == ".nvFatBi" || starts_with(name, {".reloc\0", 7}) ||
+                             starts_with(name, {".rsrc\0", 6});
     if (is_image_ && has_content && !bytes.empty() &&
         bytes.find_first_not_of('\0') == std::string_view::npos) {
       fail_as_damaged("its section " + std::string(name.substr(0, name.find('\0'))) +
@@ -205,13 +199,13 @@ class coff_file {
       symbol_at[load<std::uint32_t>(bytes_, at, "a relocation")] =
           load<std::uint32_t>(bytes_, at + 4, "a relocation");
     }
-    for_each_wrapper(contents(section), [&](std::size_t at, const wrapper_record& found) {
+    for_each_wrapper(contents(section), [&](std::size_t at, const wrapper_record& record) {
       wrapper& added = host.wrappers.emplace_back();
-      added.kind = kind_of(found, false);
+      added.kind = kind_of(record, false);
       if (is_image_) {
-        added.target = at_address(found.data);
+        added.target = at_address(record.data);
       } else if (const auto symbol = symbol_at.find(at); symbol != symbol_at.end()) {
-        added.target = at_symbol(symbol->second, found.data);
+        added.target = at_symbol(symbol->second, record.data);
       }
     });
   }

@@ -1,10 +1,11 @@
 #include "formats/binary/cubin.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "formats/binary/bytes.hpp"
-#include "util/sorted.hpp"
+#include "formats/ptx/text.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -42,32 +43,6 @@ bool was_built_for_family(const elf_file& cubin, std::uint32_t number) {
                                                              "f") != std::string_view::npos;
 }
 
-// Takes the next word of PTX, passing over comments, strings and punctuation.
-std::string_view take_ptx_word(std::string_view& text) {
-  const auto skip_past = [&text](std::size_t start, std::string_view end) {
-    const std::size_t found = text.find(end, start);
-    text.remove_prefix(found == std::string_view::npos ? text.size() : found + end.size());
-  };
-  const auto is_letter = [](char letter) {
-    return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-           (letter >= '0' && letter <= '9') || letter == '_' || letter == '.' || letter == '$' ||
-           letter == '%';
-  };
-  while (!text.empty() && !is_letter(text.front())) {
-    if (text.front() == '"') {
-      skip_past(1, "\"");
-    } else if (starts_with(text, "//") || starts_with(text, "/*")) {
-      skip_past(2, text[1] == '/' ? "\n" : "*/");
-    } else {
-      text.remove_prefix(1);
-    }
-  }
-  const auto size = std::find_if_not(text.begin(), text.end(), is_letter) - text.begin();
-  const std::string_view word = text.substr(0, static_cast<std::size_t>(size));
-  text.remove_prefix(word.size());
-  return word;
-}
-
 }  // namespace
 
 architecture cubin_architecture(const elf_file& cubin) {
@@ -98,18 +73,14 @@ std::optional<util::version> cubin_toolkit(const elf_file& cubin) {
   std::optional<util::version> newest;
   for (std::size_t at = 0; (at = text.find(label, at)) != std::string_view::npos;) {
     at += label.size();
-    const char* end = text.data() + text.size();
-    util::version found;
-    const char* dot = std::from_chars(text.data() + at, end, found.major).ptr;
-    if (dot != end && *dot == '.' && std::from_chars(dot + 1, end, found.minor).ec == std::errc()) {
-      newest = std::max(newest.value_or(found), found);
-    }
+    const util::version release = util::version::at_start_of(text.substr(at));
+    newest = release.major > 0 ? std::max(newest.value_or(release), release) : newest;
   }
   return newest;
 }
 
 image_symbols cubin_symbols(const elf_file& cubin) {
-  image_symbols found;
+  image_symbols symbols;
   // Names can share their bytes, so without a bound a small file could fill the memory.
   std::size_t room = cubin.bytes().size();
   for (const elf_symbol& symbol : cubin.symbols()) {
@@ -123,81 +94,51 @@ image_symbols cubin_symbols(const elf_file& cubin) {
         fail_as_damaged("the names of a cubin's kernels overlap");
       }
       room -= name.size();
-      found.kernels.emplace_back(name);
+      symbols.kernels.emplace_back(name);
     }
     // ptxas puts symbols such as .nv.reservedSmem.offset0 into every cubin.
     const bool is_code_or_data = symbol.type() == STT_FUNC || symbol.type() == STT_OBJECT ||
                                  symbol.type() == symbol_type_cuda_object;
     if (is_code_or_data && symbol.st_size > 0 && *symbol.name_start != '.') {
-      found.defines_anything = true;
+      symbols.defines_anything = true;
     }
   }
-  found.defines_anything = found.defines_anything || !found.kernels.empty();
-  found.kernels = util::sorted(std::move(found.kernels));
-  return found;
-}
-
-std::optional<ptx_header> header_of_ptx(std::string_view text) {
-  constexpr std::size_t longest_comment = std::size_t{64} << 10;
-  text = text.substr(0, longest_comment);
-  const auto take_value_of = [&text](std::string_view directive) {
-    return take_ptx_word(text) == directive ? take_ptx_word(text) : std::string_view();
-  };
-  const std::string_view isa = take_value_of(".version");
-  const std::string_view target = take_value_of(".target");
-  if (isa.find('.') == std::string_view::npos ||
-      !(starts_with(target, "sm_") || starts_with(target, "compute_"))) {
-    return std::nullopt;
-  }
-  const auto number_after = [](std::string_view word, std::size_t start) {
-    int number = 0;
-    std::from_chars(word.data() + start, word.data() + word.size(), number);
-    return number;
-  };
-  const int number = number_after(target, target.find('_') + 1);
-  const util::version version{number_after(isa, 0), number_after(isa, isa.find('.') + 1)};
-  if (number < 10 || number > 999 || version.major < 1 || version.major > 99 ||
-      version.minor > 99) {
-    return std::nullopt;
-  }
-  architecture arch{capability::from_number(number)};
-  if (target.back() == 'a' || target.back() == 'f') {
-    arch.suffix = target.back() == 'a' ? arch_suffix::a : arch_suffix::f;
-  }
-  return ptx_header{version, arch};
+  symbols.defines_anything = symbols.defines_anything || !symbols.kernels.empty();
+  symbols.kernels = util::sorted(std::move(symbols.kernels));
+  return symbols;
 }
 
 image_symbols ptx_symbols(std::string_view text) {
-  if (take_ptx_word(text) != ".version") {
+  if (ptx::take_word(text) != ".version") {
     fail_as_damaged("a PTX image does not start as PTX does");
   }
-  image_symbols found;
+  image_symbols symbols;
   for (std::string_view before; !text.empty();) {
-    const std::string_view word = take_ptx_word(text);
+    const std::string_view word = ptx::take_word(text);
     if (before != ".extern") {
       if (word == ".entry") {
-        found.kernels.emplace_back(take_ptx_word(text));
+        symbols.kernels.emplace_back(ptx::take_word(text));
       }
-      found.defines_anything = found.defines_anything || word == ".entry" || word == ".func" ||
-                               word == ".global" || word == ".const";
+      symbols.defines_anything = symbols.defines_anything || word == ".entry" || word == ".func" ||
+                                 word == ".global" || word == ".const";
     }
     before = word;
     // Only the kernels are still of interest, so the lines up to the next one are passed over.
     if (word == ".entry") {
       const std::string_view body = text.substr(0, text.find(".entry"));
-      const bool has_comment = body.find("/*") != std::string_view::npos;
+      const bool has_comment = util::contains(body, "/*");
       text.remove_prefix(has_comment ? 0 : body.rfind('\n') + 1);
     }
   }
-  found.kernels = util::sorted(std::move(found.kernels));
-  return found;
+  symbols.kernels = util::sorted(std::move(symbols.kernels));
+  return symbols;
 }
 
 image_symbols tile_ir_symbols(std::string_view bytes) {
   if (!starts_with(bytes, "\x7FTileIR")) {
     fail_as_damaged("a Tile IR image does not start as Tile IR does");
   }
-  return {{}, bytes.find(tile_placeholder) == std::string_view::npos};
+  return {{}, !util::contains(bytes, tile_placeholder)};
 }
 
 }  // namespace smfit::binary

@@ -14,9 +14,9 @@ namespace smfit::binary {
 std::string find_cuobjdump() {
   std::string path = util::find_program("cuobjdump");
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    const std::string own = os::variable(name) + "/bin/cuobjdump" + os::program_suffix;
-    if (path.empty() && !os::variable(name).empty() && os::is_program(own)) {
-      path = own;
+    const std::string in_toolkit = os::variable(name) + "/bin/cuobjdump" + os::program_suffix;
+    if (path.empty() && !os::variable(name).empty() && os::is_program(in_toolkit)) {
+      path = in_toolkit;
     }
   }
   return path;

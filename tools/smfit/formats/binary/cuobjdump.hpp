@@ -7,10 +7,11 @@
 
 namespace smfit::binary {
 
-// Looks on the PATH, and in the toolkit that CUDA_HOME or CUDA_PATH names. Empty if there is none.
+// Looks on the PATH, and in the toolkit that CUDA_HOME or CUDA_PATH names. The result is empty if
+// there is no cuobjdump.
 std::string find_cuobjdump();
 
-// The unpacked cubin or PTX. Throws `unreadable`.
+// Returns the unpacked cubin or PTX. Throws `unreadable`.
 std::string extract_image(const std::string& cuobjdump, const stored_image& stored);
 
 }  // namespace smfit::binary

@@ -4,6 +4,7 @@
 
 #include "formats/binary/bytes.hpp"
 #include "os/system.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -40,7 +41,7 @@ bool is_safe_to_expand(std::string_view symbol) {
   return references <= most_references;
 }
 
-// Gives the qualified name, and takes it off the symbol. It ends before the first template
+// Returns the qualified name, and takes it off the symbol. It ends before the first template
 // argument, so it refers to nothing.
 std::string take_qualified_name(std::string_view& rest) {
   const std::string_view symbol = rest;

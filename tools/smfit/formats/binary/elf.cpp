@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "formats/binary/bytes.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -13,9 +15,7 @@ const char* string_at(std::string_view table, std::size_t offset) {
 
 }  // namespace
 
-bool elf_section::is_named(const char* wanted) const {
-  return std::strcmp(name_start, wanted) == 0;
-}
+bool elf_section::is_named(const char* text) const { return std::strcmp(name_start, text) == 0; }
 
 bool elf_file::is_other_class(std::string_view bytes) {
   constexpr std::size_t size_of_32_bit_header = 52;
@@ -59,12 +59,8 @@ const elf_section& elf_file::section(std::size_t index) const {
 }
 
 const elf_section* elf_file::find(const char* name) const {
-  for (const elf_section& each : sections_) {
-    if (each.is_named(name)) {
-      return &each;
-    }
-  }
-  return nullptr;
+  return util::first_where(sections_,
+                           [name](const elf_section& section) { return section.is_named(name); });
 }
 
 std::string_view elf_file::contents(const elf_section& section) const {
@@ -80,22 +76,22 @@ std::string_view elf_file::strings(std::size_t index) const {
 }
 
 std::vector<elf_symbol> elf_file::symbols(unsigned table) const {
-  const elf_section* found = nullptr;
+  const elf_section* symbol_table = nullptr;
   std::string_view large_indexes;
-  for (const elf_section& each : sections_) {
-    if (each.sh_type == table) {
-      found = &each;
-    } else if (each.sh_type == SHT_SYMTAB_SHNDX) {
-      large_indexes = contents(each);
+  for (const elf_section& candidate : sections_) {
+    if (candidate.sh_type == table) {
+      symbol_table = &candidate;
+    } else if (candidate.sh_type == SHT_SYMTAB_SHNDX) {
+      large_indexes = contents(candidate);
     }
   }
-  std::vector<elf_symbol> all;
-  if (found == nullptr) {
-    return all;
+  std::vector<elf_symbol> result;
+  if (symbol_table == nullptr) {
+    return result;
   }
-  const std::string_view entries = contents(*found);
-  const std::string_view names = strings(found->sh_link);
-  all.reserve(entries.size() / sizeof(Elf64_Sym));
+  const std::string_view entries = contents(*symbol_table);
+  const std::string_view names = strings(symbol_table->sh_link);
+  result.reserve(entries.size() / sizeof(Elf64_Sym));
   for (std::size_t index = 0; index < entries.size() / sizeof(Elf64_Sym); ++index) {
     elf_symbol symbol{load<Elf64_Sym>(entries, index * sizeof(Elf64_Sym), "a symbol")};
     symbol.name_start = string_at(names, symbol.st_name);
@@ -104,16 +100,16 @@ std::vector<elf_symbol> elf_file::symbols(unsigned table) const {
     } else if (symbol.st_shndx < SHN_LORESERVE) {
       symbol.section = symbol.st_shndx;
     }
-    all.push_back(symbol);
+    result.push_back(symbol);
   }
-  return all;
+  return result;
 }
 
 std::vector<Elf64_Rela> elf_file::relocations(const elf_section& section) const {
   const std::string_view entries = contents(section);
-  std::vector<Elf64_Rela> all(entries.size() / sizeof(Elf64_Rela));
-  entries.copy(reinterpret_cast<char*>(all.data()), all.size() * sizeof(Elf64_Rela));
-  return all;
+  std::vector<Elf64_Rela> result(entries.size() / sizeof(Elf64_Rela));
+  entries.copy(reinterpret_cast<char*>(result.data()), result.size() * sizeof(Elf64_Rela));
+  return result;
 }
 
 std::vector<std::string_view> elf_file::dynamic_names(Elf64_Sxword tag) const {

@@ -15,12 +15,13 @@ struct elf_section : Elf64_Shdr {
   const char* name_start = "";
 
   std::string_view name() const { return name_start; }
-  bool is_named(const char* wanted) const;
+  bool is_named(const char* text) const;
 };
 
 struct elf_symbol : Elf64_Sym {
   const char* name_start = "";
-  // Its index among the sections, also past 65,279. It is 0 if undefined, absolute or common.
+  // This is the index of its section, also past 65,279. It is 0 for a symbol that is undefined,
+  // absolute or common.
   std::size_t section = 0;
 
   std::string_view name() const { return name_start; }
@@ -39,16 +40,17 @@ class elf_file {
   const Elf64_Ehdr& header() const { return header_; }
   const std::vector<elf_section>& sections() const { return sections_; }
   const elf_section& section(std::size_t index) const;
-  // The first of that name, or null.
+  // Returns the first section of that name, or else null.
   const elf_section* find(const char* name) const;
-  // Empty for a section that takes no room in the file.
+  // The contents are empty for a section that takes no room in the file.
   std::string_view contents(const elf_section& section) const;
 
-  // By index, as relocations and groups give it. `table` is SHT_SYMTAB or SHT_DYNSYM.
+  // Returns the symbols by their index, as relocations give it. `table` is SHT_SYMTAB or
+  // SHT_DYNSYM.
   std::vector<elf_symbol> symbols(unsigned table = SHT_SYMTAB) const;
-  // The entries of a section of type SHT_RELA.
+  // Returns the entries of a section of type SHT_RELA.
   std::vector<Elf64_Rela> relocations(const elf_section& section) const;
-  // The names in the dynamic section with this tag, such as DT_NEEDED.
+  // Returns the names in the dynamic section that have this tag, such as DT_NEEDED.
   std::vector<std::string_view> dynamic_names(Elf64_Sxword tag) const;
 
  private:

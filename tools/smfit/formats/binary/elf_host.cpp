@@ -15,10 +15,10 @@ struct elf_pointer {
   std::size_t section = 0;
 };
 
-// Each by its place, as relocations give it.
+// Each pointer is kept by its place, as relocations give that.
 using elf_pointers = std::map<std::uint64_t, elf_pointer>;
 
-void relocate(elf_pointers& all, const elf_file& elf, const elf_section& wrappers) {
+void relocate(elf_pointers& pointers, const elf_file& elf, const elf_section& wrappers) {
   const bool is_object = elf.header().e_type == ET_REL;
   const std::string name = is_object ? ".rela" + std::string(wrappers.name()) : ".rela.dyn";
   const elf_section* table = elf.find(name.c_str());
@@ -27,9 +27,9 @@ void relocate(elf_pointers& all, const elf_file& elf, const elf_section& wrapper
   }
   const std::vector<elf_symbol> symbols = elf.symbols(is_object ? SHT_SYMTAB : SHT_DYNSYM);
   for (const Elf64_Rela& relocation : elf.relocations(*table)) {
-    const auto pointer = all.find(relocation.r_offset);
+    const auto pointer = pointers.find(relocation.r_offset);
     const std::size_t index = ELF64_R_SYM(relocation.r_info);
-    if (pointer != all.end()) {
+    if (pointer != pointers.end()) {
       const elf_symbol symbol = index < symbols.size() ? symbols[index] : elf_symbol{};
       pointer->second.address = static_cast<std::uint64_t>(relocation.r_addend) + symbol.st_value;
       pointer->second.section = symbol.section;
@@ -71,18 +71,18 @@ void add_wrappers(host_file& host, const elf_file& elf, const char* name, bool f
   if (section == nullptr) {
     return;
   }
-  elf_pointers all;
+  elf_pointers pointers;
   bool awaits_relocation = host.is_object;
-  for_each_wrapper(elf.contents(*section), [&](std::size_t at, const wrapper_record& found) {
-    all[section->sh_addr + at] = {kind_of(found, for_tiles), found.data};
+  for_each_wrapper(elf.contents(*section), [&](std::size_t at, const wrapper_record& record) {
+    pointers[section->sh_addr + at] = {kind_of(record, for_tiles), record.data};
     // GNU ld also writes a relocated pointer in place. lld leaves it to the relocation.
-    awaits_relocation = awaits_relocation || found.data == 0;
+    awaits_relocation = awaits_relocation || record.data == 0;
   });
   if (awaits_relocation) {
-    relocate(all, elf, *section);
+    relocate(pointers, elf, *section);
   }
   const elf_addresses addresses(elf);
-  for (const auto& [place, pointer] : all) {
+  for (const auto& [place, pointer] : pointers) {
     host.wrappers.push_back({pointer.kind, addresses.at(pointer)});
   }
 }

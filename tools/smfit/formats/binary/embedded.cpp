@@ -5,7 +5,10 @@
 
 #include "formats/binary/bytes.hpp"
 #include "formats/binary/cubin.hpp"
+#include "formats/ptx/text.hpp"
 #include "util/parallel.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -86,7 +89,7 @@ std::optional<cuda_module> cubin_at(std::string_view bytes) {
   return module_of_cubin(elf_file(slice(bytes, 0, size, "a cubin")));
 }
 
-// Gives the string around a ".target". It is empty unless a ".version" stands just before.
+// Returns the string around a ".target". It is empty unless a ".version" stands just before.
 std::string_view ptx_around(std::string_view bytes, std::size_t target) {
   constexpr std::size_t reach = 256;
   const std::size_t first = target - std::min(target, reach);
@@ -104,23 +107,23 @@ std::string_view ptx_around(std::string_view bytes, std::size_t target) {
   return bytes.substr(first + version, end - first - version);
 }
 
-void scan(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings ptx) {
+void scan(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings strings) {
   for (std::size_t at = 0; (at = next_candidate(bytes, at)) != std::string_view::npos;) {
     const std::string_view rest = bytes.substr(at);
-    std::optional<cuda_module> found =
+    std::optional<cuda_module> module =
         rest[0] == fatbin_magic[0] ? fatbin_at(rest) : cubin_at(rest);
-    std::string_view taken = found ? found->bytes : rest.substr(0, 1);
-    if (ptx == ptx_strings::count && starts_with(rest, target_mark)) {
+    std::string_view taken = module ? module->bytes : rest.substr(0, 1);
+    if (strings == ptx_strings::count && starts_with(rest, target_mark)) {
       if (const std::string_view text = ptx_around(bytes, at); !text.empty()) {
         taken = text;
         // Without a kernel it is a header that the program completes.
-        found = text.find(".entry") != std::string_view::npos ? module_of_ptx(text) : std::nullopt;
+        module = util::contains(text, ".entry") ? module_of_ptx(text) : std::nullopt;
       }
     }
-    if (found) {
-      found->role = module_role::whole;
-      found->is_embedded = true;
-      modules.push_back(std::move(*found));
+    if (module) {
+      module->role = module_role::whole;
+      module->is_embedded = true;
+      modules.push_back(std::move(*module));
     }
     at = static_cast<std::size_t>(&taken.front() - bytes.data()) + taken.size();
   }
@@ -139,7 +142,7 @@ cuda_module module_of_cubin(const elf_file& cubin) {
 }
 
 std::optional<cuda_module> module_of_ptx(std::string_view text) {
-  const std::optional<ptx_header> header = header_of_ptx(text);
+  const std::optional<ptx::header> header = ptx::header_of(text);
   if (!header) {
     return std::nullopt;
   }
@@ -148,7 +151,7 @@ std::optional<cuda_module> module_of_ptx(std::string_view text) {
   return module;
 }
 
-void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings ptx) {
+void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings strings) {
   std::map<std::size_t, std::size_t> taken{{bytes.size(), 0}};
   for (const cuda_module& module : modules) {
     taken[static_cast<std::size_t>(module.bytes.data() - bytes.data())] = module.bytes.size();
@@ -156,7 +159,7 @@ void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx
   std::size_t at = 0;
   try {
     for (const auto& [start, size] : taken) {
-      scan(modules, bytes.substr(at, start - std::min(start, at)), ptx);
+      scan(modules, bytes.substr(at, start - std::min(start, at)), strings);
       at = std::max(at, start + size);
     }
   } catch (const unreadable& problem) {
@@ -172,7 +175,7 @@ void join_variants(built_file& file, const unpacker& images) {
   };
   std::vector<std::vector<std::string>> kernels_of(file.modules.size());
   const auto is_embedded = [](const cuda_module& module) { return module.is_embedded; };
-  if (std::none_of(file.modules.begin(), file.modules.end(), is_embedded)) {
+  if (util::none_of(file.modules, is_embedded)) {
     return;
   }
   util::in_parallel(kernels_of.size(), unpacking_threads(), [&](std::size_t index) {
@@ -197,7 +200,7 @@ void join_variants(built_file& file, const unpacker& images) {
       joined.push_back(std::move(module));
     } else {
       cuda_module& first = joined[place];
-      first.images.insert(first.images.end(), module.images.begin(), module.images.end());
+      util::append(first.images, module.images);
       first.unknown_entries += module.unknown_entries;
     }
   }

@@ -1,4 +1,5 @@
-// Code for the driver API, which no host code registers: fatbins, cubins and PTX among other bytes.
+// Finds code for the driver API, which no host code registers. It is fatbins, cubins and PTX among
+// other bytes.
 #pragma once
 
 #include <optional>
@@ -21,7 +22,7 @@ enum class ptx_strings : unsigned char { count, are_text };
 
 // Adds what lies in the bytes outside the modules that are there already. Throws `unchecked` at
 // something that starts as GPU code and cannot be read.
-void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings ptx);
+void add_embedded(std::vector<cuda_module>& modules, std::string_view bytes, ptx_strings strings);
 
 // Embedded modules with the same kernels become one, since the host code chooses among them as the
 // driver does among a module's images. Two with the same images stay apart, as they are two

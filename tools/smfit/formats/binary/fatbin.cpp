@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "formats/binary/bytes.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -42,7 +44,7 @@ constexpr std::uint64_t flag_opaque = 0x1000 | 0x4000 | 0x10000;
 constexpr std::uint64_t flag_a = 0x100000;
 constexpr std::uint64_t flag_f = 0x200000;
 
-// What follows the header of a bundle. The headers of its images come next.
+// This table follows the header of a bundle. The headers of its images come next.
 struct bundle_table {
   std::uint32_t count;
   std::uint32_t size;
@@ -200,6 +202,10 @@ std::uint64_t stored_image::stored_size() const {
   return share_before(bundle_offset + unpacked_size) - share_before(bundle_offset);
 }
 
+std::vector<image> fatbin::codes() const {
+  return util::sorted(util::transformed(images, &stored_image::code));
+}
+
 std::string_view first_fatbin(std::string_view bytes) {
   const auto header = load<fatbin_header>(bytes, 0, "a fatbin's header");
   const std::string_view entries =
@@ -208,12 +214,12 @@ std::string_view first_fatbin(std::string_view bytes) {
 }
 
 std::vector<fatbin> read_fatbins(std::string_view bytes) {
-  std::vector<fatbin> all;
+  std::vector<fatbin> fatbins;
   // The linker pads with zeros.
   for (std::size_t at = 0; (at = bytes.find_first_not_of('\0', at)) != std::string_view::npos;) {
     const auto header = load<fatbin_header>(bytes, at, "a fatbin's header");
     if (!starts_with(bytes_of(header), fatbin_magic) || header.header_size < sizeof header) {
-      fail_as_damaged("the header of fatbin " + std::to_string(all.size() + 1) + " is missing");
+      fail_as_damaged("the header of fatbin " + std::to_string(fatbins.size() + 1) + " is missing");
     }
     if (header.version != 1) {
       throw unreadable("damaged or too new: a fatbin has version " +
@@ -221,12 +227,12 @@ std::vector<fatbin> read_fatbins(std::string_view bytes) {
     }
     const std::string_view entries =
         slice(bytes, at + header.header_size, header.entries_size, "a fatbin");
-    fatbin& next = all.emplace_back();
+    fatbin& next = fatbins.emplace_back();
     next.bytes = bytes.substr(at, header.header_size + entries.size());
     read_entries(next, entries);
     at += next.bytes.size();
   }
-  return all;
+  return fatbins;
 }
 
 std::string fatbin_of(const stored_image& stored) {

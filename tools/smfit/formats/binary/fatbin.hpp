@@ -39,7 +39,7 @@ struct stored_image {
   bool is_bundled() const { return !bundle_header.empty(); }
   // The name is what fatbinary was given as --ident, and is mostly empty.
   std::string_view name() const;
-  // Gives the payload's size, or this image's share of that.
+  // Returns the payload's size, or this image's share of that.
   std::uint64_t stored_size() const;
 };
 
@@ -48,6 +48,9 @@ struct fatbin {
   std::vector<stored_image> images;
   // This counts the entries of a kind or layout that smfit does not know.
   std::size_t unknown_entries = 0;
+
+  // Returns the images sorted, and without repeats.
+  std::vector<image> codes() const;
 };
 
 inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
@@ -55,10 +58,10 @@ inline constexpr std::string_view fatbin_magic = "\x50\xED\x55\xBA";
 // Reads fatbins that stand end to end. It touches only their headers. Throws `unreadable`.
 std::vector<fatbin> read_fatbins(std::string_view bytes);
 
-// Gives the fatbin at the start of the bytes, unread. Throws `unreadable`.
+// Returns the fatbin at the start of the bytes, unread. Throws `unreadable`.
 std::string_view first_fatbin(std::string_view bytes);
 
-// Gives a fatbin of this image alone, without the name that tools would give to its file.
+// Returns a fatbin of this image alone, without the name that tools would give to its file.
 std::string fatbin_of(const stored_image& stored);
 
 }  // namespace smfit::binary

@@ -1,9 +1,9 @@
 #include "formats/binary/foreign.hpp"
 
-#include <algorithm>
-
 #include "formats/binary/bytes.hpp"
 #include "smfit/detail/list_words.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -11,15 +11,14 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::string_view llvm_bitcode = "BC\xC0\xDE";
-// That of an import library's member, and of an object from MSVC's /GL.
+// An import library's member starts so, and so does an object from MSVC's /GL.
 constexpr std::string_view anonymous_coff = "\0\0\xFF\xFF"sv;
 
 }  // namespace
 
 bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings) {
-  const std::string lower = detail::lower_case(name);
-  return std::any_of(endings.begin(), endings.end(),
-                     [&](std::string_view ending) { return detail::ends_with(lower, ending); });
+  const std::string lower = lower_case(name);
+  return util::any_of(endings, [&](std::string_view ending) { return ends_with(lower, ending); });
 }
 
 bool is_named_as_binary(std::string_view path) {
@@ -39,7 +38,7 @@ void check_foreign_binary(std::string_view path, std::string_view start) {
   if (starts_with(start, "\0\0\0\0"sv)) {
     fail_as_damaged("it starts with zeros, and not as a binary does");
   }
-  // Mach-O in its three forms, macOS's "._" files, WebAssembly and 32-bit COFF.
+  // These are Mach-O in its three forms, macOS's "._" files, WebAssembly and 32-bit COFF.
   for (const std::string_view magic :
        {"\xCF\xFA\xED\xFE"sv, "\xCE\xFA\xED\xFE"sv, "\xCA\xFE\xBA\xBE"sv, "\0\x05\x16\x07"sv,
         "\0asm"sv, "\x4C\x01"sv, llvm_bitcode, anonymous_coff}) {
@@ -60,10 +59,9 @@ void check_foreign_binary(std::string_view path, std::string_view start) {
 }
 
 void check_host_lto(std::string_view bytes) {
-  const auto has = [bytes](const char* text) { return bytes.find(text) != std::string_view::npos; };
   if ((starts_with(bytes, llvm_bitcode) || starts_with(bytes, anonymous_coff) ||
-       has("__gnu_lto_slim")) &&
-      has("__cudaRegister")) {
+       util::contains(bytes, "__gnu_lto_slim")) &&
+      util::contains(bytes, "__cudaRegister")) {
     throw unchecked("its CUDA code is in the host compiler's LTO form. Inspect the linked file");
   }
 }

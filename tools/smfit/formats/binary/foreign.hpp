@@ -6,18 +6,19 @@
 
 namespace smfit::binary {
 
-// In any letter case. The endings are in lower case.
+// The name may be in any letter case, and the endings are in lower case.
 bool has_ending(std::string_view name, std::initializer_list<std::string_view> endings);
 
-// As libx.so.1, a.o and x.dll are.
+// Whether the path is one such as libx.so.1, a.o or x.dll.
 bool is_named_as_binary(std::string_view path);
 
-// For a file that should be a binary, and starts as none that smfit reads. Throws `unreadable` if
-// it is empty or wiped, and `unchecked` unless it is a linker script or for a system without CUDA.
+// Checks a file that should be a binary, and starts as none that smfit reads. Throws `unreadable`
+// if it is empty or wiped, and `unchecked` unless it is a linker script or for a system without
+// CUDA.
 void check_foreign_binary(std::string_view path, std::string_view start);
 
-// For an object in which no fatbin was found. Throws `unchecked` if the host compiler keeps them in
-// a form of its own until the link.
+// Checks an object in which no fatbin was found. Throws `unchecked` if the host compiler keeps them
+// in a form of its own until the link.
 void check_host_lto(std::string_view bytes);
 
 }  // namespace smfit::binary

@@ -10,7 +10,8 @@
 
 namespace smfit::binary {
 
-// __fatBinC_Wrapper_t of <fatbinary_section.h>, by which host code hands a fatbin to the runtime.
+// This is __fatBinC_Wrapper_t of <fatbinary_section.h>, by which host code hands a fatbin to the
+// runtime.
 struct wrapper_record {
   static constexpr std::uint32_t expected_magic = 0x466243B1;
   static constexpr std::uint32_t device_link_version = 2;
@@ -26,7 +27,8 @@ enum class wrapper_kind : unsigned char { source_file, device_link, tiles };
 
 struct wrapper {
   wrapper_kind kind = wrapper_kind::source_file;
-  // From its fatbin to the end of that section. Empty if it points at nothing in the file.
+  // The target runs from the fatbin to the end of its section. It is empty if the wrapper points at
+  // nothing in the file.
   std::string_view target;
 };
 
@@ -37,17 +39,17 @@ struct fatbin_section {
 
 struct host_file {
   std::vector<fatbin_section> sections;
-  // Those of one kind are in the order in which the linker took their objects.
+  // The wrappers of one kind are in the order in which the linker took their objects.
   std::vector<wrapper> wrappers;
-  // The section __nv_module_id.
+  // These bytes are the section __nv_module_id.
   std::string_view module_ids;
-  // The plans that smfit put there, as JSON.
+  // These are the plans that smfit put there, as JSON.
   std::vector<std::string_view> plans;
   bool is_object = false;
   bool has_amd_code = false;
 };
 
-// Judges by the first bytes: a Windows program, DLL or object.
+// Whether the first bytes are those of a Windows program, DLL or object.
 bool is_coff(std::string_view bytes);
 
 // These throw `unreadable`.
@@ -58,10 +60,10 @@ host_file read_coff_host(std::string_view bytes);
 template <class Take>
 void for_each_wrapper(std::string_view bytes, const Take& take) {
   for (std::size_t at = 0; at + sizeof(wrapper_record) <= bytes.size(); at += 8) {
-    wrapper_record found{};
-    bytes.copy(reinterpret_cast<char*>(&found), sizeof found, at);
-    if (found.magic == wrapper_record::expected_magic) {
-      take(at + offsetof(wrapper_record, data), found);
+    wrapper_record record{};
+    bytes.copy(reinterpret_cast<char*>(&record), sizeof record, at);
+    if (record.magic == wrapper_record::expected_magic) {
+      take(at + offsetof(wrapper_record, data), record);
     }
   }
 }

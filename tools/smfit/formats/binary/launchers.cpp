@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "formats/binary/bytes.hpp"
+#include "util/ranges.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -16,7 +17,8 @@ bool is_weak(const elf_symbol& symbol) {
   return symbol.binding() == STB_WEAK || symbol.binding() == STB_GNU_UNIQUE;
 }
 
-// Which function or variable of an object refers to which. A node is an index into `nodes_`.
+// This graph says which function or variable of an object refers to which. A node is an index into
+// `nodes_`.
 class reference_graph {
  public:
   explicit reference_graph(const elf_file& object) : object_(object), symbols_(object.symbols()) {
@@ -42,13 +44,13 @@ class reference_graph {
   }
 
   std::map<std::string_view, weak_symbol> weak_symbols() const {
-    std::vector<weak_symbol> found(nodes_.size());
+    std::vector<weak_symbol> facts(nodes_.size());
     const auto registers = [this](std::size_t user) { return registers_kernels_[user]; };
     for (std::size_t node = 0; node < nodes_.size(); ++node) {
       const auto& users = users_[node];
-      if (nodes_[node]->type() == STT_FUNC && std::any_of(users.begin(), users.end(), registers)) {
-        found[node].is_kernel = true;
-        mark_users(found, node,
+      if (nodes_[node]->type() == STT_FUNC && util::any_of(users, registers)) {
+        facts[node].is_kernel = true;
+        mark_users(facts, node,
                    is_weak(*nodes_[node]) ? &weak_symbol::reaches_weak_kernel
                                           : &weak_symbol::reaches_local_kernel);
       }
@@ -56,7 +58,7 @@ class reference_graph {
     std::map<std::string_view, weak_symbol> weak;
     for (const elf_symbol* symbol : nodes_) {
       if (is_weak(*symbol)) {
-        weak[symbol->name()] = found[node_at(symbol->section, symbol->st_value)];
+        weak[symbol->name()] = facts[node_at(symbol->section, symbol->st_value)];
       }
     }
     return weak;
@@ -136,13 +138,13 @@ class reference_graph {
   }
 
   // A strong symbol has one definition, so all its callers get the same kernel.
-  void mark_users(std::vector<weak_symbol>& found, std::size_t kernel,
+  void mark_users(std::vector<weak_symbol>& facts, std::size_t kernel,
                   bool weak_symbol::*mark) const {
     for (std::vector<std::size_t> pending{kernel}; !pending.empty();) {
       const std::size_t node = pending.back();
       pending.pop_back();
-      if (nodes_[node]->binding() != STB_GLOBAL && !std::exchange(found[node].*mark, true)) {
-        pending.insert(pending.end(), users_[node].begin(), users_[node].end());
+      if (nodes_[node]->binding() != STB_GLOBAL && !std::exchange(facts[node].*mark, true)) {
+        util::append(pending, users_[node]);
       }
     }
   }

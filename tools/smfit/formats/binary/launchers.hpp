@@ -16,8 +16,8 @@ struct weak_symbol {
   bool reaches_weak_kernel = false;
 };
 
-// The inline and template functions that an object defines, and their static data, by mangled name.
-// Throws `unreadable`.
+// Returns the inline and template functions that an object defines, and their static data, by
+// mangled name. Throws `unreadable`.
 std::map<std::string_view, weak_symbol> weak_symbols(const elf_file& object);
 
 }  // namespace smfit::binary

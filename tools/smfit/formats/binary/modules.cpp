@@ -1,6 +1,5 @@
 #include "formats/binary/modules.hpp"
 
-#include <algorithm>
 #include <map>
 #include <utility>
 
@@ -11,7 +10,8 @@
 #include "formats/binary/foreign.hpp"
 #include "formats/binary/host_file.hpp"
 #include "formats/binary/static_archive.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -20,14 +20,12 @@ namespace {
 // that a device link was given. The host linker keeps them in the order of the fatbins.
 struct module_ids {
   std::vector<std::string_view> relocatable;
-  // Runs of "def". Two links that stand side by side make one run.
+  // Each link is a run of "def". Two links that stand side by side make one run.
   std::vector<std::vector<std::string_view>> links;
 
   explicit module_ids(std::string_view text) {
     bool in_run = false;
-    for (std::size_t at = 0; (at = text.find_first_not_of('\0', at)) != std::string_view::npos;) {
-      const std::string_view id = text.substr(at, text.find('\0', at) - at);
-      at += id.size();
+    for (const std::string_view id : util::parts_of(text, {"\0", 1})) {
       const bool is_def = starts_with(id, "def ");
       if (is_def) {
         (in_run ? links.back() : links.emplace_back()).push_back(id.substr(4));
@@ -43,36 +41,35 @@ class module_collector {
  public:
   explicit module_collector(on_loss loss) : loss_(loss) {}
 
-  // One that cannot be read adds nothing.
+  // A file that cannot be read adds no module.
   void add(std::string_view bytes, std::string_view member) {
-    std::vector<cuda_module> found;
+    std::vector<cuda_module> modules;
     if (starts_with(bytes, fatbin_magic)) {
-      append(found, bytes, module_role::whole);
+      append(modules, bytes, module_role::whole);
     } else if (elf_file::is_other_class(bytes)) {
-      if (bytes.find(".nv_fatbin") != std::string_view::npos) {
+      if (util::contains(bytes, ".nv_fatbin")) {
         throw unchecked("it has CUDA code, but is a 32-bit or big-endian ELF file");
       }
     } else if (starts_with(bytes, ELFMAG)) {
       const elf_file elf(bytes);
       if (elf.header().e_machine == EM_CUDA) {
-        found.push_back(module_of_cubin(elf));
+        modules.push_back(module_of_cubin(elf));
       } else {
-        found = add_host(read_elf_host(elf), bytes);
+        modules = add_host(read_elf_host(elf), bytes);
       }
     } else if (is_coff(bytes)) {
-      found = add_host(read_coff_host(bytes), bytes);
-    } else if (std::optional<cuda_module> ptx = module_of_ptx(bytes)) {
-      found.push_back(std::move(*ptx));
+      modules = add_host(read_coff_host(bytes), bytes);
+    } else if (std::optional<cuda_module> text_module = module_of_ptx(bytes)) {
+      modules.push_back(std::move(*text_module));
     } else {
       check_host_lto(bytes);
-      add_embedded(found, bytes, ptx_strings::are_text);
+      add_embedded(modules, bytes, ptx_strings::are_text);
     }
-    for (cuda_module& module : found) {
+    for (cuda_module& module : modules) {
       module.member = member;
       // Windows cuts the name of the section that would tell.
       const auto is_tile_ir = [](const stored_image& stored) { return stored.is_tile_ir; };
-      module.has_tile_code = module.has_tile_code ||
-                             std::any_of(module.images.begin(), module.images.end(), is_tile_ir);
+      module.has_tile_code = module.has_tile_code || util::any_of(module.images, is_tile_ir);
       file_.modules.push_back(std::move(module));
     }
   }
@@ -117,9 +114,9 @@ class module_collector {
 
  private:
   static void append(std::vector<cuda_module>& modules, std::string_view bytes, module_role role) {
-    for (fatbin& found : read_fatbins(bytes)) {
+    for (fatbin& container : read_fatbins(bytes)) {
       cuda_module& module = modules.emplace_back();
-      static_cast<fatbin&>(module) = std::move(found);
+      static_cast<fatbin&>(module) = std::move(container);
       module.role = role;
     }
   }
@@ -145,8 +142,8 @@ class module_collector {
     for (std::size_t index = 0; index < modules.size(); ++index) {
       by_start[modules[index].bytes.data()] = index;
     }
-    for (const wrapper& each : host.wrappers) {
-      if (!starts_with(each.target, fatbin_magic)) {
+    for (const wrapper& registered : host.wrappers) {
+      if (!starts_with(registered.target, fatbin_magic)) {
         if (loss_ == on_loss::fail) {
           fail_as_damaged(lost_fatbin);
         }
@@ -154,13 +151,14 @@ class module_collector {
         continue;
       }
       // A linker script may have moved it to a section of another name.
-      const auto [place, is_new] = by_start.emplace(each.target.data(), modules.size());
+      const auto [place, is_new] = by_start.emplace(registered.target.data(), modules.size());
       if (is_new) {
-        read(first_fatbin(each.target), module_role::whole);
+        read(first_fatbin(registered.target), module_role::whole);
       }
       cuda_module& module = modules[place->second];
-      module.role = each.kind == wrapper_kind::device_link ? module_role::linked : module.role;
-      module.has_tile_code = each.kind == wrapper_kind::tiles;
+      module.role =
+          registered.kind == wrapper_kind::device_link ? module_role::linked : module.role;
+      module.has_tile_code = registered.kind == wrapper_kind::tiles;
     }
     if (modules.empty() && host.is_object) {
       check_host_lto(bytes);
@@ -168,9 +166,9 @@ class module_collector {
     note_links(modules, module_ids(host.module_ids));
     for (cuda_module& module : modules) {
       if (module.images.empty() && host.is_object) {
-        const auto names = [bytes](const char* symbol) { return bytes.find(symbol) != bytes.npos; };
-        module.may_have_stubs = names("__cudaRegisterFunction") || names("__cudaRegisterVar") ||
-                                names("__cudaRegisterManagedVar");
+        module.may_have_stubs = util::contains(bytes, "__cudaRegisterFunction") ||
+                                util::contains(bytes, "__cudaRegisterVar") ||
+                                util::contains(bytes, "__cudaRegisterManagedVar");
       }
     }
     try {
@@ -181,20 +179,20 @@ class module_collector {
     file_.is_bare = false;
     file_.has_amd_code = file_.has_amd_code || host.has_amd_code;
     file_.is_target = file_.is_target || !host.is_object;
-    file_.plans.insert(file_.plans.end(), host.plans.begin(), host.plans.end());
+    util::append(file_.plans, host.plans);
     return modules;
   }
 
-  void note_links(const std::vector<cuda_module>& found, const module_ids& ids) {
+  void note_links(const std::vector<cuda_module>& modules, const module_ids& ids) {
     std::vector<std::size_t> relocatable;
     std::vector<std::size_t> linked;
-    for (std::size_t index = 0; index < found.size(); ++index) {
-      if (found[index].role != module_role::whole) {
-        (found[index].role == module_role::linked ? linked : relocatable)
+    for (std::size_t index = 0; index < modules.size(); ++index) {
+      if (modules[index].role != module_role::whole) {
+        (modules[index].role == module_role::linked ? linked : relocatable)
             .push_back(file_.modules.size() + index);
       }
     }
-    links_.insert(links_.end(), linked.begin(), linked.end());
+    util::append(links_, linked);
     if (relocatable.size() == ids.relocatable.size()) {
       for (std::size_t index = 0; index < relocatable.size(); ++index) {
         id_of_[relocatable[index]] = ids.relocatable[index];
@@ -220,15 +218,6 @@ class module_collector {
 };
 
 }  // namespace
-
-std::vector<image> cuda_module::codes() const {
-  std::vector<image> all;
-  all.reserve(images.size());
-  for (const stored_image& stored : images) {
-    all.push_back(stored.code);
-  }
-  return util::sorted(std::move(all));
-}
 
 bool is_built_file(std::string_view bytes) {
   return starts_with(bytes, ELFMAG) || starts_with(bytes, fatbin_magic) ||

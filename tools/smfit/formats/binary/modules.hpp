@@ -36,9 +36,6 @@ struct cuda_module : fatbin {
   bool in_device_link = false;
   // This is that link's index among the modules. With several links, a file does not always tell.
   std::optional<std::size_t> linked_into;
-
-  // The images are sorted, and have no repeats.
-  std::vector<image> codes() const;
 };
 
 struct built_file {
@@ -58,15 +55,15 @@ struct built_file {
   bool has_amd_code = false;
 };
 
-// What to do where host code registers a fatbin that is not there.
+// This says what to do where host code registers a fatbin that is not there.
 enum class on_loss : unsigned char { fail, go_on };
 inline constexpr const char* lost_fatbin = "its host code registers a fatbin that is not there";
 
-// Judges by the first bytes.
+// Whether the first bytes are those of a built file.
 bool is_built_file(std::string_view bytes);
 
-// It unpacks nothing. A file of another kind may be PTX, or hold fatbins and cubins. Throws
-// `unreadable`.
+// Finds the modules, and unpacks nothing. A file of another kind may be PTX, or hold fatbins and
+// cubins. Throws `unreadable`.
 built_file read_built_file(std::string_view bytes, on_loss loss = on_loss::fail);
 
 }  // namespace smfit::binary

@@ -1,24 +1,20 @@
 #include "formats/binary/names.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <functional>
 #include <map>
 
 #include "formats/binary/bytes.hpp"
 #include "formats/binary/demangle.hpp"
 #include "smfit/detail/list_words.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+#include "util/words.hpp"
 
 namespace smfit::binary {
 namespace {
 
 bool is_decimal(char letter) { return letter >= '0' && letter <= '9'; }
-
-std::size_t number_in(const std::string& text, std::size_t first, std::size_t past) {
-  std::uint16_t number = 0;
-  std::from_chars(text.data() + first, text.data() + past, number);
-  return number;
-}
 
 // Cuts each name in a symbol that starts with the mark down to that mark. The name stays, since a
 // reference to an earlier part of the symbol counts the names before it.
@@ -28,7 +24,8 @@ void shorten_names(std::string& symbol, std::string_view mark) {
     while (first > 0 && is_decimal(symbol[first - 1])) {
       --first;
     }
-    const std::size_t length = number_in(symbol, first, at);
+    const std::size_t length =
+        util::leading_number(std::string_view(symbol).substr(first, at - first));
     if (length > mark.size() && at + length <= symbol.size()) {
       const std::string size = std::to_string(mark.size());
       symbol.replace(first, at + length - first, size + std::string(mark));
@@ -40,16 +37,10 @@ void shorten_names(std::string& symbol, std::string_view mark) {
 constexpr std::string_view versioned_namespaces[] = {"CUB_", "THRUST_", "_V_", "smfit_"};
 
 std::string without_versions(std::string name) {
-  const auto erase_all = [&name](const std::string& scope) {
-    for (std::size_t at = 0; (at = name.find(scope, at)) != std::string::npos;) {
-      name.erase(at, scope.size());
-    }
-  };
   for (const std::string_view mark : versioned_namespaces) {
-    erase_all(std::string(mark) + "::");
+    name = util::replaced(name, std::string(mark) + "::", "");
   }
-  erase_all("_INTERNAL_::");
-  return name;
+  return util::replaced(name, "_INTERNAL_::", "");
 }
 
 std::string without_parameters(const std::string& name) {
@@ -63,8 +54,8 @@ std::string without_parameters(const std::string& name) {
   return name;
 }
 
-bool comes_before_from_the_end(std::string_view one, std::string_view other) {
-  return std::lexicographical_compare(one.rbegin(), one.rend(), other.rbegin(), other.rend());
+bool comes_before_from_the_end(std::string_view left, std::string_view right) {
+  return std::lexicographical_compare(left.rbegin(), left.rend(), right.rbegin(), right.rend());
 }
 
 void add_strings(std::vector<std::string_view>& strings, std::string_view bytes) {
@@ -99,7 +90,7 @@ kernel_names names_of_kernel(std::string_view symbol) {
   if (!starts_with(stable, "_Z")) {
     return {stable, stable, stable, stable};
   }
-  if (stable.find("3cub") != std::string::npos || stable.find("6thrust") != std::string::npos) {
+  if (util::contains(stable, "3cub") || util::contains(stable, "6thrust")) {
     for (const std::string_view mark : versioned_namespaces) {
       shorten_names(stable, mark);
     }
@@ -108,7 +99,7 @@ kernel_names names_of_kernel(std::string_view symbol) {
   names.shown = without_void(demangle(symbol));
   names.full = without_versions(stable == symbol ? names.shown : without_void(demangle(stable)));
   names.instance = without_parameters(names.full);
-  if (detail::ends_with(names.full, "<...>") || detail::ends_with(names.full, "(...)")) {
+  if (ends_with(names.full, "<...>") || ends_with(names.full, "(...)")) {
     names.instance = names.full = stable;
   }
   names.bare = without_versions(qualified_name(stable));
@@ -117,8 +108,7 @@ kernel_names names_of_kernel(std::string_view symbol) {
 }
 
 bool is_helper_kernel(std::string_view name) {
-  constexpr auto none = std::string_view::npos;
-  return name.find("11EmptyKernel") != none || name.find("::EmptyKernel<") != none;
+  return util::contains(name, "11EmptyKernel") || util::contains(name, "::EmptyKernel<");
 }
 
 void put_helpers_last(std::vector<std::string>& names) {
@@ -143,7 +133,7 @@ bool host_strings::has(std::string_view symbol) {
   // The linker may let a string be the end of a longer one.
   const auto string =
       std::lower_bound(by_ending_->begin(), by_ending_->end(), symbol, comes_before_from_the_end);
-  return string != by_ending_->end() && detail::ends_with(*string, symbol);
+  return string != by_ending_->end() && ends_with(*string, symbol);
 }
 
 }  // namespace smfit::binary

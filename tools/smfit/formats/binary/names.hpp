@@ -40,7 +40,7 @@ class host_strings {
  public:
   explicit host_strings(const built_file& file) : file_(file) {}
 
-  // The first call reads the file.
+  // The first call reads all the strings of the file.
   bool has(std::string_view symbol);
 
  private:

@@ -1,6 +1,6 @@
 #include "formats/binary/stand_ins.hpp"
 
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::binary {
@@ -30,27 +30,24 @@ std::string stand_in_mark(const std::vector<image>& asked_for,
 
 std::vector<image> codes_asked_for(const fatbin& module) {
   constexpr std::size_t longest_mark = 4096;
-  std::vector<image> present;
-  present.reserve(module.images.size());
-  for (const stored_image& stored : module.images) {
-    present.push_back(stored.code);
-  }
-  std::vector<image> all = present;
+  const std::vector<image> present = module.codes();
+  std::vector<image> asked_for = present;
   const std::string_view name = module.images.empty() ? "" : module.images.front().name();
   const std::string_view mark = name.substr(std::min(name.rfind(start_of_mark), name.size()));
   for (const std::string& pair : util::split_at(mark.substr(0, longest_mark), "+")) {
     const std::size_t equals = std::min(pair.find('='), pair.size() - 1);
-    const std::optional<image> own = one_image(pair.substr(0, equals));
+    const std::optional<image> replaced = one_image(pair.substr(0, equals));
     const std::optional<image> stand_in = one_image(pair.substr(equals + 1));
-    if (own && stand_in && std::count(present.begin(), present.end(), *stand_in) > 0) {
-      // A family cubin was made of it.
-      if (own->kind == image_kind::cubin && own->arch.gpu == stand_in->arch.gpu) {
-        all.erase(std::remove(all.begin(), all.end(), *stand_in), all.end());
+    if (replaced && stand_in && util::contains(present, *stand_in)) {
+      // A family cubin takes the place of the `a` cubin that it was made of.
+      if (replaced->kind == image_kind::cubin && replaced->arch.gpu == stand_in->arch.gpu) {
+        asked_for.erase(std::remove(asked_for.begin(), asked_for.end(), *stand_in),
+                        asked_for.end());
       }
-      all.push_back(*own);
+      asked_for.push_back(*replaced);
     }
   }
-  return util::sorted(std::move(all));
+  return util::sorted(std::move(asked_for));
 }
 
 }  // namespace smfit::binary

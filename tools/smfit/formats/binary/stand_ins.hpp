@@ -9,10 +9,10 @@
 
 namespace smfit::binary {
 
-// Empty if each image stands for itself.
+// The mark is empty if each image stands for itself.
 std::string stand_in_mark(const std::vector<image>& asked_for, const std::vector<image>& stand_ins);
 
-// The images that nvcc was asked for, as far as they or their stand-ins are there. Sorted.
+// Returns the images that nvcc was asked for, sorted, as far as they or their stand-ins are there.
 std::vector<image> codes_asked_for(const fatbin& module);
 
 }  // namespace smfit::binary

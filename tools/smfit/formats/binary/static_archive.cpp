@@ -3,7 +3,8 @@
 #include <charconv>
 
 #include "formats/binary/bytes.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -33,7 +34,8 @@ std::string_view up_to(std::string_view text, char end) {
   return text.substr(0, text.find(end));
 }
 
-// Where the index says that members start, sorted. Its numbers are big-endian.
+// Returns the offsets at which the index says that members start, sorted. Its numbers are
+// big-endian.
 std::vector<std::uint64_t> indexed_offsets(std::string_view index, std::size_t width) {
   const auto number = [&](std::uint64_t place) -> std::uint64_t {
     return width == 4 ? __builtin_bswap32(load<std::uint32_t>(index, 4 * place, "the index"))

@@ -16,10 +16,11 @@ struct archive_member {
 // A Debian package has the format of a static archive.
 bool is_debian_package(std::string_view bytes);
 
-// Thin archives and Windows' libraries included.
+// Thin archives and Windows' libraries count as static archives too.
 bool is_static_archive(std::string_view bytes);
 
-// In order, without the archive's own tables. Throws `unreadable`, also for a thin archive.
+// Returns the members in order, without the archive's own tables. Throws `unreadable`, also for a
+// thin archive.
 std::vector<archive_member> archive_members(std::string_view bytes);
 
 }  // namespace smfit::binary

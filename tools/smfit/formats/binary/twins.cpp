@@ -1,10 +1,10 @@
 #include "formats/binary/twins.hpp"
 
-#include <functional>
 #include <string_view>
 #include <vector>
 
 #include "formats/binary/bytes.hpp"
+#include "util/text.hpp"
 
 namespace smfit::binary {
 namespace {
@@ -29,7 +29,7 @@ bool has_only_a_size(const elf_section& section) {
          section.is_named(".nv.global");
 }
 
-// Gives the function of .text.<name> and the like. A section of the whole module has none.
+// Returns the function of .text.<name> and the like. A section of the whole module has none.
 std::string_view function_of_section(std::string_view name) {
   for (const std::string_view kind : {".text", ".nv.constant", ".nv.shared", ".nv.local"}) {
     if (starts_with(name, kind) && !starts_with(name, ".nv.shared.reserved.")) {
@@ -78,13 +78,12 @@ void add_resources(machine_code& code, const elf_file& cubin, const elf_section&
         slice(list, at + 4, load<std::uint16_t>(list, at + 2, "an attribute"), "an attribute");
     at += value.size();
     const auto seed = static_cast<std::uint64_t>(static_cast<unsigned char>(kind));
-    if (of_symbol.find(kind) != std::string_view::npos) {
+    if (detail::is_one_of(kind, of_symbol)) {
       const auto index = load<std::uint32_t>(value, 0, "an attribute");
       if (index < symbols.size()) {
         code.data += hash_after(hash_after(seed, symbols[index].name()), value.substr(4));
       }
-    } else if (of_section.find(kind) != std::string_view::npos &&
-               starts_with(section.name(), prefix)) {
+    } else if (detail::is_one_of(kind, of_section) && starts_with(section.name(), prefix)) {
       code.functions[std::string(section.name().substr(prefix.size()))] += hash_after(seed, value);
     }
   }

@@ -22,8 +22,8 @@ struct machine_code {
 // Throws unreadable.
 machine_code machine_code_of(const elf_file& cubin);
 
-inline bool are_twins(const machine_code& one, const machine_code& other) {
-  return one.data == other.data && one.functions == other.functions;
+inline bool are_twins(const machine_code& first, const machine_code& second) {
+  return first.data == second.data && first.functions == second.functions;
 }
 
 }  // namespace smfit::binary

@@ -33,9 +33,9 @@ constexpr codec lz4_codec{
       return packed.size() <= LZ4_MAX_INPUT_SIZE && size <= packed.size() * best_ratio;
     },
     [](std::string_view packed, char* into, std::size_t size) {
-      const int wanted = static_cast<int>(size);
-      return LZ4_decompress_safe(packed.data(), into, static_cast<int>(packed.size()), wanted) ==
-             wanted;
+      const int capacity = static_cast<int>(size);
+      return LZ4_decompress_safe(packed.data(), into, static_cast<int>(packed.size()), capacity) ==
+             capacity;
     }};
 #else
 constexpr codec lz4_codec{"lz4", nullptr, nullptr};

@@ -24,13 +24,13 @@ class unpacker {
                     std::uint64_t largest_image = std::uint64_t{1} << 30)
       : cuobjdump_(std::move(cuobjdump)), largest_image_(largest_image) {}
 
-  // False for LTO, which only the device link can read.
+  // LTO code cannot be opened, since only the device link can read it.
   static bool can_open(const stored_image& stored);
 
-  // Whether that takes no cuobjdump.
+  // Whether the image can be opened without cuobjdump.
   static bool can_open_alone(const stored_image& stored);
 
-  // The image of a module that is cheapest to open, or null if none can be opened.
+  // Returns the image of a module that is cheapest to open, or null if none can be opened.
   static const stored_image* cheapest(const fatbin& module);
 
   // Throws `missing_tool`, or `unreadable` for a damaged image and one that cannot be opened.
@@ -58,7 +58,7 @@ class image_reader {
   const unpacker& tools_;
   std::unique_ptr<char[]> buffer_;
   std::size_t capacity_ = 0;
-  // The payload that the buffer holds, which the images of a bundle share.
+  // The buffer holds this payload, which the images of a bundle share.
   const char* unpacked_ = nullptr;
   std::string extracted_;
 };

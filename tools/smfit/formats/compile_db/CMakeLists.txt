@@ -1,4 +1,1 @@
-# The reader of compile_commands.json.
-_smfit_program_sources(
-  FULL arch_flags.cpp clang_command.cpp database.cpp machine.cpp nvcc_command.cpp
-)
+_smfit_program_sources(FULL clang_command.cpp database.cpp reading.cpp)

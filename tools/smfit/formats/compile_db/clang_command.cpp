@@ -5,29 +5,24 @@
 #include <set>
 
 #include "nvcc/options.hpp"
+#include "nvcc/recorded_command.hpp"
 #include "util/error.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::compile_db {
 
-std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& command,
-                                          const surroundings& outside) {
+std::optional<compile_entry> read_clang_command(compile_entry entry, const nvcc::word_list& command,
+                                                const surroundings& outside) {
   std::set<std::string> names;
   std::map<std::string, bool> has_ptx;
   std::optional<bool> all_have_ptx;
-  // Launchers such as ccache stand before the compiler.
-  const auto first_argument = std::find_if(command.begin(), command.end(), [](const auto& word) {
-    return nvcc::is_flag(word) || detail::ends_with(word, ".cu");
-  });
+  const auto first_argument = nvcc::first_argument_of(command);
   if (first_argument == command.begin()) {
     return std::nullopt;
   }
-  const std::string& program = first_argument[-1];
-  entry.run.command = {util::file_name(program) == program
-                           ? program
-                           : util::absolute_path(entry.directory, program)};
+  entry.run.command = {nvcc::program_from(entry.directory, first_argument[-1])};
   entry.is_clang = true;
   for (std::size_t at = 0; at < command.size(); ++at) {
     const std::string& word = command[at];
@@ -54,23 +49,33 @@ std::optional<compile> read_clang_command(compile entry, const nvcc::word_list& 
     }
   }
   for (const std::string& name : names) {
-    const parsed_images read =
-        detail::starts_with(name, "sm_") ? parse_images(name) : parsed_images();
-    if (read.images.size() != 1) {
+    const parsed_images parsed = starts_with(name, "sm_") ? parse_images(name) : parsed_images();
+    if (parsed.images.size() != 1) {
       return std::nullopt;
     }
-    entry.images.push_back(read.images.front());
-    const auto own = has_ptx.find(name);
+    entry.images.push_back(parsed.images.front());
+    const auto choice = has_ptx.find(name);
     // Whether clang adds PTX unasked depends on its release and on its driver.
-    if (own == has_ptx.end() && !all_have_ptx) {
+    if (choice == has_ptx.end() && !all_have_ptx) {
       all_have_ptx = outside.ask_compiler(entry, name).size() > 1;
     }
-    if (own != has_ptx.end() ? own->second : all_have_ptx.value_or(false)) {
-      entry.images.push_back({image_kind::ptx, read.images.front().arch});
+    if (choice != has_ptx.end() ? choice->second : all_have_ptx.value_or(false)) {
+      entry.images.push_back({image_kind::ptx, parsed.images.front().arch});
     }
   }
   entry.images = util::sorted(entry.images);
   return names.empty() ? std::nullopt : std::optional(entry);
+}
+
+os::process clang_dry_run_for(const compile_entry& entry, const std::string& arch) {
+  nvcc::word_list command{entry.run.command.front(), "-###", "--cuda-gpu-arch=" + arch};
+  for (const std::string& word : entry.run.command) {
+    if (nvcc::is_any(word, {"--offload-new-driver", "--no-offload-new-driver"})) {
+      command.push_back(word);
+    }
+  }
+  util::append(command, {"-nocudainc", "-nocudalib", "-c", "-x", "cuda", "-"});
+  return {command};
 }
 
 }  // namespace smfit::compile_db

@@ -9,9 +9,13 @@
 
 namespace smfit::compile_db {
 
-// Completes the entry. Nothing if the command names no NVIDIA GPU as clang does. Throws
+// Completes the entry. Returns nothing if the command names no NVIDIA GPU as clang does. Throws
 // util::error.
-std::optional<compile> read_clang_command(compile entry, const std::vector<std::string>& command,
-                                          const surroundings& outside);
+std::optional<compile_entry> read_clang_command(compile_entry entry,
+                                                const std::vector<std::string>& command,
+                                                const surroundings& outside);
+
+// Returns the dry run that shows what the entry's clang makes for one architecture, such as sm_80.
+os::process clang_dry_run_for(const compile_entry& entry, const std::string& arch);
 
 }  // namespace smfit::compile_db

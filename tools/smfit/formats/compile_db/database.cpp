@@ -1,13 +1,12 @@
 #include "formats/compile_db/database.hpp"
 
-#include <algorithm>
-
 #include "formats/compile_db/clang_command.hpp"
-#include "formats/compile_db/nvcc_command.hpp"
+#include "nvcc/architectures.hpp"
+#include "nvcc/recorded_command.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
 #include "util/paths.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 #include "util/words.hpp"
 
@@ -21,17 +20,30 @@ std::vector<std::string> command_of(const util::json& entry, const std::string& 
                                                             ? util::quoting::windows
                                                             : util::quoting::shell);
   }
-  std::vector<std::string> words;
-  for (const util::json& word : arguments->array()) {
-    words.push_back(word.string());
+  return util::transformed(arguments->array(), &util::json::string);
+}
+
+// Completes the entry. Returns nothing unless nvcc compiles its source as CUDA.
+std::optional<compile_entry> read_nvcc_command(compile_entry entry, const nvcc::word_list& command,
+                                               const surroundings& outside) {
+  const auto run =
+      nvcc::recorded_compile(command, entry.directory, entry.source, outside.read_file);
+  if (!run) {
+    return std::nullopt;
   }
-  return words;
+  entry.run = *run;
+  if (const auto output = nvcc::output_of(run->command)) {
+    entry.output = util::absolute_path(entry.directory, *output);
+  }
+  entry.images = nvcc::images_of(
+      run->command, [&](const std::string& word) { return outside.ask_compiler(entry, word); });
+  return entry;
 }
 
 // Whether the command compiles its source for AMD's GPUs, or as host code.
 bool makes_no_cuda_code(const std::vector<std::string>& command) {
   const std::string line = ' ' + util::join(command, " ") + ' ';
-  const auto has = [&line](const char* text) { return line.find(text) != std::string::npos; };
+  const auto has = [&line](const char* text) { return util::contains(line, text); };
   const bool is_for_nvidia = has("=sm_") || has("=compute_") || has("-cuda ");
   return !is_for_nvidia &&
          (has("-arch=gfx") || has(" -x hip ") || has(" -x c++ ") || has(" -x c "));
@@ -39,7 +51,7 @@ bool makes_no_cuda_code(const std::vector<std::string>& command) {
 
 // CMake writes objects to CMakeFiles/<target>.dir/[<configuration>/], and defines CMAKE_INTDIR
 // where it has several configurations.
-void name_target(compile& entry) {
+void name_target(compile_entry& entry) {
   const std::vector<std::string> folders = util::split_at(entry.output, "/");
   for (std::size_t at = 1; at < folders.size() && entry.target.empty(); ++at) {
     const std::size_t dot = folders[at].rfind('.');
@@ -50,13 +62,13 @@ void name_target(compile& entry) {
   }
   constexpr std::string_view macro = "-DCMAKE_INTDIR=";
   for (const std::string& word : entry.run.command) {
-    if (word.rfind(macro, 0) == 0) {
+    if (starts_with(word, macro)) {
       entry.configuration = util::join(util::split_at(word.substr(macro.size()), "\"\\"), "");
     }
   }
 }
 
-// The deepest folder that holds them all.
+// Returns the deepest folder that holds all the folders.
 std::string folder_over(const std::vector<std::string>& folders) {
   std::string common = folders.empty() ? "/" : folders.front();
   for (const std::string& folder : folders) {
@@ -88,27 +100,27 @@ database parse_database(std::string_view text, const surroundings& outside) {
   for (const util::json& entry : entries.array()) {
     std::string where = "entry " + std::to_string(sources.size() + 1);
     try {
-      compile known;
-      known.directory = util::absolute_path(outside.folder, entry["directory"].string());
-      known.source = util::absolute_path(known.directory, entry["file"].string());
+      compile_entry bare_entry;
+      bare_entry.directory = util::absolute_path(outside.folder, entry["directory"].string());
+      bare_entry.source = util::absolute_path(bare_entry.directory, entry["file"].string());
       if (const util::json* output = entry.find("output")) {
-        known.output = util::absolute_path(known.directory, output->string());
+        bare_entry.output = util::absolute_path(bare_entry.directory, output->string());
       }
-      where = known.source;
-      directories.push_back(known.directory);
-      sources.push_back(known.source);
-      const std::vector<std::string> command = command_of(entry, known.directory);
-      std::optional<compile> read = read_nvcc_command(known, command, outside);
-      if (!read) {
-        read = read_clang_command(known, command, outside);
+      where = bare_entry.source;
+      directories.push_back(bare_entry.directory);
+      sources.push_back(bare_entry.source);
+      const std::vector<std::string> command = command_of(entry, bare_entry.directory);
+      std::optional<compile_entry> completed = read_nvcc_command(bare_entry, command, outside);
+      if (!completed) {
+        completed = read_clang_command(bare_entry, command, outside);
       }
-      if (read) {
-        name_target(*read);
-        build.compiles.push_back(std::move(*read));
-      } else if (has_cuda_extension(known.source)) {
-        foreign.push_back(known.source);
+      if (completed) {
+        name_target(*completed);
+        build.compiles.push_back(std::move(*completed));
+      } else if (ends_with(bare_entry.source, ".cu")) {
+        foreign.push_back(bare_entry.source);
         if (!makes_no_cuda_code(command)) {
-          build.unknown_sources.push_back(known.source);
+          build.unknown_sources.push_back(bare_entry.source);
         }
       }
     } catch (const util::error& problem) {
@@ -133,10 +145,7 @@ std::string source_name(const database& build, const std::string& source) {
 }
 
 std::vector<architecture> passes_of(const std::vector<image>& images) {
-  std::vector<architecture> passes(images.size());
-  std::transform(images.begin(), images.end(), passes.begin(),
-                 [](const image& code) { return code.source; });
-  return util::sorted(passes);
+  return util::sorted(util::transformed(images, &image::source));
 }
 
 }  // namespace smfit::compile_db

@@ -1,9 +1,9 @@
 #include "formats/packages/decompressor.hpp"
 
-#include <algorithm>
 #include <new>
 
 #include "formats/binary/bytes.hpp"
+#include "util/text.hpp"
 
 #ifdef SMFIT_HAS_ARCHIVE
 #include <archive.h>
@@ -42,7 +42,7 @@ class libarchive_stream final : public decompressor {
                                archive_read_support_filter_zstd, archive_read_support_filter_lz4}) {
       support(reader_.get());
     }
-    if (binary::starts_with(bytes, gzip_magic)) {
+    if (starts_with(bytes, gzip_magic)) {
       archive_read_support_filter_gzip(reader_.get());
     }
     archive_entry* entry = nullptr;
@@ -161,8 +161,7 @@ class gzip_stream final : public decompressor {
 }  // namespace
 
 bool is_compressed(std::string_view start) {
-  using binary::starts_with;
-  // xz, zstd and lz4
+  // These are the starts of xz, zstd and lz4.
   for (const char* magic : {"\xFD\x37zXZ", "\x28\xB5\x2F\xFD", "\x04\x22\x4D\x18"}) {
     if (starts_with(start, magic)) {
       return true;
@@ -181,19 +180,19 @@ bool tests_checksum_of([[maybe_unused]] std::string_view start) {
 #ifdef SMFIT_HAS_ZLIB
   return true;
 #else
-  return !binary::starts_with(start, gzip_magic);
+  return !starts_with(start, gzip_magic);
 #endif
 }
 
 #ifdef SMFIT_HAS_ARCHIVE
 std::unique_ptr<decompressor> decompressor::open(std::string_view bytes) {
 #ifdef SMFIT_HAS_ZLIB
-  if (binary::starts_with(bytes, gzip_magic)) {
+  if (starts_with(bytes, gzip_magic)) {
     return std::make_unique<gzip_stream>(bytes);
   }
 #endif
 #ifdef SMFIT_HAS_ZSTD
-  if (binary::starts_with(bytes, "\x28\xB5\x2F\xFD")) {
+  if (starts_with(bytes, "\x28\xB5\x2F\xFD")) {
     return std::make_unique<zstd_stream>(bytes);
   }
 #endif

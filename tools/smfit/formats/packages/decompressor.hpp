@@ -9,12 +9,12 @@ namespace smfit::packages {
 
 bool is_compressed(std::string_view start);
 
-// False for gzip in a program without zlib.
+// The CRC of gzip is not tested in a program without zlib.
 bool tests_checksum_of(std::string_view start);
 
 class decompressor {
  public:
-  // Needs libarchive. Failures are thrown as `unreadable`.
+  // Only a program with libarchive has this function. Failures are thrown as `unreadable`.
   static std::unique_ptr<decompressor> open(std::string_view bytes);
 
   decompressor() = default;
@@ -22,9 +22,9 @@ class decompressor {
   decompressor& operator=(const decompressor&) = delete;
   virtual ~decompressor() = default;
 
-  // Gives 0 only at the end.
+  // Returns the number of bytes read, which is 0 only at the end.
   virtual std::size_t read(char* buffer, std::size_t size) = 0;
-  // Of the compressed bytes.
+  // Returns how many of the compressed bytes have been read.
   virtual std::size_t consumed() const = 0;
 };
 

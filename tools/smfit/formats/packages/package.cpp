@@ -6,6 +6,8 @@
 #include "formats/binary/bytes.hpp"
 #include "formats/binary/foreign.hpp"
 #include "formats/binary/static_archive.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 #ifdef SMFIT_HAS_ARCHIVE
 #include <archive.h>
@@ -14,8 +16,6 @@
 
 namespace smfit::packages {
 namespace {
-
-using binary::starts_with;
 
 [[maybe_unused]] constexpr std::size_t unpacked_block = std::size_t{256} << 10;
 
@@ -61,7 +61,7 @@ void check_foreign_container(std::string_view name, std::string_view start) {
       throw binary::unchecked(std::string("it is ") + kind + ", which smfit cannot open");
     }
   }
-  if (start.find("using Makeself") != std::string_view::npos) {
+  if (util::contains(start, "using Makeself")) {
     throw binary::unchecked("it is a Makeself installer, which smfit cannot open");
   }
   if (!start.empty() &&
@@ -157,17 +157,17 @@ std::optional<package::member> package::next() {
   if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
     fail(ARCHIVE_FATAL);
   }
-  member found;
+  member next_member;
   if (archive_format(reader_) != ARCHIVE_FORMAT_RAW) {
     const char* name = archive_entry_pathname(entry);
-    found.name = name != nullptr && *name != '\0' ? name : "(unreadable name)";
+    next_member.name = name != nullptr && *name != '\0' ? name : "(unreadable name)";
   }
   if (archive_entry_size_is_set(entry) != 0) {
-    found.size = static_cast<std::uint64_t>(archive_entry_size(entry));
+    next_member.size = static_cast<std::uint64_t>(archive_entry_size(entry));
   }
-  found.is_file =
+  next_member.is_file =
       archive_entry_filetype(entry) == AE_IFREG && archive_entry_hardlink(entry) == nullptr;
-  return found;
+  return next_member;
 }
 
 std::size_t package::read(char* buffer, std::size_t size) {

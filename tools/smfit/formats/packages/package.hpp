@@ -17,17 +17,17 @@ struct archive;
 
 namespace smfit::packages {
 
-// How much of a file's start tells its kind.
+// This many bytes of a file's start tell its kind.
 inline constexpr std::size_t telling_bytes = 512;
 
 bool is_zip(std::string_view start);
 bool is_package(std::string_view start);
 
-// For a file that is no package. Throws `unchecked` if it is a container of another kind, or is
+// Checks a file that is no package. Throws `unchecked` if it is a container of another kind, or is
 // named as one.
 void check_foreign_container(std::string_view name, std::string_view start);
 
-// Ends the reading of the package on disk, however deep inside it the limit is passed.
+// This error ends the reading of the package on disk, however deep inside it the limit is passed.
 struct past_limit : util::error {
   using util::error::error;
 };
@@ -35,14 +35,14 @@ struct past_limit : util::error {
 class package {
  public:
   struct member {
-    // Empty for the contents of a single compressed file.
+    // The name is empty for the contents of a single compressed file.
     std::string name;
     std::optional<std::uint64_t> size;
-    // Links and folders are not.
+    // Links and folders are no files.
     bool is_file = false;
   };
 
-  // A compressed one throws `past_limit` when it has given `most_bytes`, padding included.
+  // A compressed package throws `past_limit` when it has given `most_bytes`, padding included.
   package(std::string_view bytes, std::uint64_t most_bytes);
   package(const package&) = delete;
   package& operator=(const package&) = delete;
@@ -51,9 +51,9 @@ class package {
   std::optional<member> next();
   // Fills the buffer from the present member, unless that ends first.
   std::size_t read(char* buffer, std::size_t size);
-  // False after a failure that leaves the later members out of reach.
+  // Some failures leave the later members out of reach.
   bool can_go_on() const { return can_go_on_; }
-  // From 0 to 1.
+  // The share goes from 0 to 1.
   double share_read() const;
 
  private:
@@ -64,7 +64,7 @@ class package {
   std::uint64_t room_;
   std::unique_ptr<decompressor> stream_;
   std::unique_ptr<char[]> block_;
-  // What the stream threw, which must not pass through libarchive.
+  // The stream has thrown this exception, which must not pass through libarchive.
   std::exception_ptr failure_;
   archive* reader_ = nullptr;
   bool can_go_on_ = true;

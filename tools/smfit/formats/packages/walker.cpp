@@ -6,12 +6,14 @@
 #include <filesystem>
 #include <memory>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "formats/binary/bytes.hpp"
-#include "formats/binary/cubin.hpp"
 #include "formats/binary/foreign.hpp"
+#include "formats/ptx/text.hpp"
 #include "util/files.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::packages {
@@ -24,7 +26,7 @@ constexpr std::size_t largest_in_memory = std::size_t{4} << 20;
 constexpr std::size_t copy_block = std::size_t{256} << 10;
 
 std::string inside(const std::string& container, std::string_view name) {
-  name.remove_prefix(binary::starts_with(name, "./") ? 2 : 0);
+  name.remove_prefix(starts_with(name, "./") ? 2 : 0);
   const bool separate = !name.empty() && !container.empty() && container.back() != '/';
   return container + (separate ? "/" : "") + std::string(name);
 }
@@ -67,7 +69,7 @@ std::string walker::why_no_code(std::size_t unchecked_before, std::size_t binari
   }
   const bool is_for_amd =
       std::any_of(host_binaries_.begin() + static_cast<std::ptrdiff_t>(binaries_before),
-                  host_binaries_.end(), [](const host_binary& each) { return each.has_amd_code; });
+                  host_binaries_.end(), [](const host_binary& file) { return file.has_amd_code; });
   return is_for_amd ? "it holds AMD code, which smfit does not judge, and no CUDA code" : otherwise;
 }
 
@@ -111,7 +113,7 @@ void walker::read_path(const std::string& typed) {
           why_no_code(unchecked_before, binaries_before, "no file in this folder holds CUDA code"));
     }
   });
-  progress_.clear();
+  progress_("", -1);
 }
 
 void walker::read_bytes(const std::string& path, std::string_view bytes) {
@@ -136,8 +138,8 @@ void walker::read_mapped(const std::string& path, const os::mapped_file& file, i
 void walker::done_with(std::string_view part, const std::string& path,
                        const binary::built_file& file) {
   const auto offset = static_cast<double>(part.data() - file.bytes.data());
-  progress_.show(path, path == on_disk_.path ? offset / static_cast<double>(file.bytes.size())
-                                             : outermost_->share_read());
+  progress_(path, path == on_disk_.path ? offset / static_cast<double>(file.bytes.size())
+                                        : outermost_->share_read());
   if (file.bytes.data() == mapped_.data()) {
     os::release_pages(part);
   }
@@ -162,9 +164,9 @@ void walker::read_folder(const std::string& path) {
         names.push_back(inside(name, entry.path().filename().u8string()));
       }
       std::sort(names.rbegin(), names.rend());
-      pending.insert(pending.end(), names.begin(), names.end());
+      util::append(pending, names);
     } else if ((is_new || !is_link) && std::filesystem::is_regular_file(place, failure)) {
-      progress_.show(name, -1);
+      progress_(name, -1);
       read_mapped(name, os::mapped_file(name), 0);
     }
     if (failure) {
@@ -211,7 +213,7 @@ void walker::read_file(const std::string& path, std::string_view bytes, int dept
     }
   }
   if (!is_packed) {
-    if (!binary::is_built_file(bytes) && !binary::header_of_ptx(bytes)) {
+    if (!binary::is_built_file(bytes) && !ptx::header_of(bytes)) {
       // The contents of a single compressed file have the path of that file.
       const std::size_t end = depth > 0 && is_whole_stream_ ? path.rfind('.') : path.size();
       check_foreign(path.substr(0, end), bytes.substr(0, telling_bytes));
@@ -297,9 +299,9 @@ void walker::read_package(const std::string& path, std::string_view bytes, int d
 void walker::read_member(package& from, const package::member& member, const std::string& path,
                          int depth) {
   std::uint64_t size = 0;
-  const auto read = [&](char* buffer, std::size_t wanted) {
-    progress_.show(path, outermost_->share_read());
-    const std::size_t got = from.read(buffer, wanted);
+  const auto read = [&](char* buffer, std::size_t capacity) {
+    progress_(path, outermost_->share_read());
+    const std::size_t got = from.read(buffer, capacity);
     size += got;
     if (member.size && size > *member.size) {
       binary::fail_as_damaged("it is larger than the package says");
@@ -311,7 +313,8 @@ void walker::read_member(package& from, const package::member& member, const std
   char first[telling_bytes];
   const std::string_view start(first, read(first, sizeof first));
   is_whole_stream_ = member.name.empty();
-  // One byte more than it holds, so that the read reaches the end, where the checksum is tested.
+  // The buffer has one byte more than the member, so that the read reaches the end, where the
+  // checksum is tested.
   if (member.size && *member.size < largest_in_memory) {
     const std::unique_ptr<char[]> bytes(new char[*member.size + 1]);
     start.copy(bytes.get(), start.size());

@@ -11,15 +11,14 @@
 #include "formats/packages/package.hpp"
 #include "os/files.hpp"
 #include "util/finding.hpp"
-#include "util/progress.hpp"
 
 namespace smfit::packages {
 
-// Each holds for one package on disk, with all that is nested in it.
+// Each limit holds for one package on disk, with all that is nested in it.
 struct package_limits {
   std::uint64_t member_bytes = std::uint64_t{8} << 30;
   std::uint64_t total_bytes = std::uint64_t{64} << 30;
-  // It may unpack to this many times its size, or else to `bytes_at_any_ratio`.
+  // A package may unpack to this many times its size, or else to `bytes_at_any_ratio`.
   std::uint64_t ratio = 200;
   std::uint64_t bytes_at_any_ratio = std::uint64_t{1} << 30;
   std::uint64_t members = 1000000;
@@ -41,11 +40,11 @@ struct location {
   bool is_in_package = false;
 
   std::string root() const { return path.substr(0, root_length); }
-  // Gives the path below the root, or the file's own name where there is no root.
+  // Returns the path below the root, or the file's own name where there is no root.
   std::string name() const;
 };
 
-// Gives the hash that auditwheel or delvewheel has put into a library's name, if there is one.
+// Returns the hash that auditwheel or delvewheel has put into a library's name, if there is one.
 std::string hash_in_name(const std::string& name);
 
 // A binary without CUDA code.
@@ -54,6 +53,10 @@ struct host_binary {
   bool has_amd_code = false;
 };
 
+// Hears which file is being read, and what share of the outermost package is done. That share is
+// negative outside a package. The path is empty once the work is over.
+using progress_listener = std::function<void(std::string_view path, double share)>;
+
 class walker {
  public:
   // The visitor gets each file with CUDA code, whose bytes last until it returns. It may throw.
@@ -61,8 +64,12 @@ class walker {
 
   // `unchecked` gets what may hold CUDA code and cannot be looked into.
   walker(visitor visit, std::vector<util::finding>& errors, std::vector<util::finding>& unchecked,
-         package_limits limits = {})
-      : visit_(std::move(visit)), errors_(errors), unchecked_(unchecked), limits_(limits) {}
+         progress_listener progress, package_limits limits = {})
+      : visit_(std::move(visit)),
+        errors_(errors),
+        unchecked_(unchecked),
+        limits_(limits),
+        progress_(std::move(progress)) {}
 
   // These visit files and add errors. It is an error if they come upon no CUDA code at all.
   void read_path(const std::string& typed);
@@ -97,7 +104,7 @@ class walker {
   std::vector<util::finding>& errors_;
   std::vector<util::finding>& unchecked_;
   package_limits limits_;
-  util::progress progress_;
+  progress_listener progress_;
   file_on_disk on_disk_;
   std::size_t folder_length_ = 0;
   // The present member is all that a compressed file holds.

@@ -5,10 +5,11 @@
 #include <new>
 #include <set>
 
+#include "formats/binary/stand_ins.hpp"
 #include "os/files.hpp"
 #include "util/error.hpp"
 #include "util/json.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
 
 namespace smfit::plan_file {
@@ -55,29 +56,23 @@ std::vector<image> images_in(const json& list) {
 
 // A kernel may also list headers and host sources, which give no module.
 std::vector<std::string> cuda_sources(const json& list) {
-  std::vector<std::string> sources;
-  for (const json& item : list.array()) {
-    if (detail::ends_with(item.string(), ".cu")) {
-      sources.push_back(item.string());
-    }
-  }
-  // Then the project has set the language of one itself.
-  if (sources.empty() && !list.array().empty()) {
-    sources.push_back(list.array().front().string());
-  }
-  return sources;
+  const std::vector<std::string> listed = util::transformed(list.array(), &json::string);
+  const auto sources =
+      util::filtered(listed, [](const auto& path) { return ends_with(path, ".cu"); });
+  // Where no source ends in .cu, the project has set the language of one itself.
+  return sources.empty() && !listed.empty() ? std::vector{listed.front()} : sources;
 }
 
 bool has_lto_in(const json& link, const std::string& configuration) {
   const json* names = link.find("lto_configurations");
   return names == nullptr || configuration.empty() ||
-         std::any_of(names->array().begin(), names->array().end(),
-                     [&](const json& name) { return name.string() == configuration; });
+         util::any_of(names->array(),
+                      [&](const json& name) { return name.string() == configuration; });
 }
 
-void take_compiled_images(std::map<std::string, planned_source>& sources, const json& compiled,
+void take_compiled_images(std::map<std::string, planned_source>& sources, const json& target,
                           allowance& room) {
-  for (const json& group : compiled.array()) {
+  for (const json& group : target.optional_list("compiled")) {
     const std::vector<image> images = images_in(group["images"]);
     const std::vector<image> stands_for = images_in(group["stands_for"]);
     for (const json& path : group["sources"].array()) {
@@ -90,6 +85,18 @@ void take_compiled_images(std::map<std::string, planned_source>& sources, const 
   }
 }
 
+// A plan that a built file carries has no `serves`.
+std::vector<capability> gpus_served_by(const json& part) {
+  const json* serves = part.find("serves");
+  std::vector<capability> gpus;
+  for (const json& entry : serves != nullptr ? serves->fields() : part.optional_list("serves")) {
+    if (const auto gpu = parse_capability(entry.name())) {
+      gpus.push_back(*gpu);
+    }
+  }
+  return gpus;
+}
+
 std::string part_name(const std::string& kernel) { return "kernel " + util::in_quotes(kernel); }
 
 // `with_module` receives the paths of the sources that give a module.
@@ -98,10 +105,12 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
   std::map<std::string, planned_source> sources;
   const auto add = [&](const json& part, const std::string& name, bool is_kernel) {
     const std::vector<image> images = images_in(part["images"]);
+    const std::vector<capability> served = gpus_served_by(part);
     for (const json& path : part["sources"].array()) {
-      room.spend(images.size() + images_for_a_source);
+      room.spend(images.size() + served.size() + images_for_a_source);
       planned_source& file = sources[path.string()];
-      file.images.insert(file.images.end(), images.begin(), images.end());
+      util::append(file.images, images);
+      util::append(file.served, served);
       file.parts.push_back(name);
       file.is_in_kernel = is_kernel;
     }
@@ -114,9 +123,7 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
       add(kernel, part_name(kernel["name"].string()), true);
     }
   }
-  if (const json* compiled = target.find("compiled")) {
-    take_compiled_images(sources, *compiled, room);
-  }
+  take_compiled_images(sources, target, room);
   if (const json* link = target.find("device_link"); link && has_lto_in(*link, configuration)) {
     for (const json& path : (*link)["lto_sources"].array()) {
       if (const auto file = sources.find(path.string()); file != sources.end()) {
@@ -124,18 +131,19 @@ std::vector<planned_source> sources_of(const json& target, const std::string& co
       }
     }
   }
-  std::vector<planned_source> all;
+  std::vector<planned_source> listed;
   for (auto& [path, file] : sources) {
     file.path = path;
+    file.served = util::sorted(std::move(file.served));
     file.images = util::sorted(std::move(file.images));
     file.stands_for = file.stands_for.empty() ? file.images : util::sorted(file.stands_for);
     for (const image& code : file.images) {
       file.stored.push_back(file.as_stored(code));
     }
     file.stored = util::sorted(std::move(file.stored));
-    all.push_back(std::move(file));
+    listed.push_back(std::move(file));
   }
-  return all;
+  return listed;
 }
 
 planned_modules modules_of(const std::vector<const planned_source*>& alike) {
@@ -158,7 +166,7 @@ planned_modules modules_of(const std::vector<const planned_source*>& alike) {
 
 std::vector<std::vector<image>> jobs_of(const json& target) {
   const std::vector<json>& kernels = target["kernels"].array();
-  // Each kernel points to another of its job, or to itself.
+  // This is a union-find. Each kernel points to another of its job, or to itself.
   std::vector<std::size_t> joined;
   std::map<std::string, std::size_t> index_of;
   for (const json& kernel : kernels) {
@@ -172,27 +180,21 @@ std::vector<std::vector<image>> jobs_of(const json& target) {
     return index;
   };
   for (std::size_t index = 0; index < kernels.size(); ++index) {
-    if (const json* names = kernels[index].find("fallback_for")) {
-      for (const json& name : names->array()) {
-        if (const auto other = index_of.find(name.string()); other != index_of.end()) {
-          const std::size_t job = job_of(other->second);
-          joined[job] = job_of(index);
-        }
+    for (const json& name : kernels[index].optional_list("fallback_for")) {
+      if (const auto ahead = index_of.find(name.string()); ahead != index_of.end()) {
+        const std::size_t job = job_of(ahead->second);
+        joined[job] = job_of(index);
       }
     }
   }
   std::vector<std::vector<image>> jobs(kernels.size());
   for (std::size_t index = 0; index < kernels.size(); ++index) {
-    const std::vector<image> own = images_in(kernels[index]["images"]);
-    std::vector<image>& job = jobs[job_of(index)];
-    job.insert(job.end(), own.begin(), own.end());
+    util::append(jobs[job_of(index)], images_in(kernels[index]["images"]));
   }
   if (!target["others"]["sources"].array().empty()) {
     jobs.push_back(images_in(target["others"]["images"]));
   }
-  const auto is_unused = [](const std::vector<image>& job) { return job.empty(); };
-  jobs.erase(std::remove_if(jobs.begin(), jobs.end(), is_unused), jobs.end());
-  return jobs;
+  return util::filtered(jobs, [](const std::vector<image>& job) { return !job.empty(); });
 }
 
 std::map<std::string, std::vector<image>> images_ahead(const json& target, allowance& room) {
@@ -205,16 +207,16 @@ std::map<std::string, std::vector<image>> images_ahead(const json& target, allow
     std::set<const json*> seen{kernel};
     std::set<image> images;
     for (std::vector<const json*> open{kernel}; !open.empty();) {
-      const json* names = open.back()->find("fallback_for");
+      const std::vector<json>& names = open.back()->optional_list("fallback_for");
       open.pop_back();
-      for (std::size_t at = 0; names != nullptr && at < names->array().size(); ++at) {
+      for (const json& name_ahead : names) {
         room.spend(0);
-        const auto other = by_name.find(names->array()[at].string());
-        if (other != by_name.end() && seen.insert(other->second).second) {
-          const std::vector<image> own = images_in((*other->second)["images"]);
-          room.spend((*other->second)["images"].array().size() + own.size());
-          images.insert(own.begin(), own.end());
-          open.push_back(other->second);
+        const auto next = by_name.find(name_ahead.string());
+        if (next != by_name.end() && seen.insert(next->second).second) {
+          const std::vector<image> its_images = images_in((*next->second)["images"]);
+          room.spend((*next->second)["images"].array().size() + its_images.size());
+          images.insert(its_images.begin(), its_images.end());
+          open.push_back(next->second);
         }
       }
     }
@@ -224,17 +226,15 @@ std::map<std::string, std::vector<image>> images_ahead(const json& target, allow
 }
 
 std::vector<left_out_kernel> left_out_kernels(const json& target) {
-  std::vector<left_out_kernel> all;
+  std::vector<left_out_kernel> kernels;
   for (const json& kernel : target["kernels"].array()) {
     if (!kernel["built"].boolean()) {
       const json* macro = kernel.find("macro");
-      all.push_back({kernel["name"].string(), macro != nullptr ? macro->string() : "", {}});
-      for (const json& path : kernel["sources"].array()) {
-        all.back().sources.push_back(path.string());
-      }
+      kernels.push_back({kernel["name"].string(), macro != nullptr ? macro->string() : "",
+                         util::transformed(kernel["sources"].array(), &json::string)});
     }
   }
-  return all;
+  return kernels;
 }
 
 planned_target read_target(const json& target, const std::string& configuration, allowance& room) {
@@ -271,11 +271,11 @@ image planned_source::as_stored(const image& code) const {
   return matching_form({waits ? image{image_kind::lto, code.source} : code}).front();
 }
 
-bool planned_modules::has_images(const std::vector<image>& others, bool of_tile_code) const {
+bool planned_modules::has_images(const std::vector<image>& stored_images, bool of_tile_code) const {
   const auto first = std::find_if(images.begin(), images.end(), [&](const image& code) {
     return !of_tile_code || code.arch.gpu >= capability{8, 0};
   });
-  return std::equal(first, images.end(), others.begin(), others.end());
+  return std::equal(first, images.end(), stored_images.begin(), stored_images.end());
 }
 
 bool planned_target::is_for(capability gpu) const {
@@ -292,18 +292,14 @@ std::vector<planned_target> read_plan(std::string_view text, const std::string& 
   }
   const json plan = json::parse(text, most_values);
   allowance room;
-  std::vector<planned_target> targets;
-  try {
+  return util::naming_errors("not a plan that smfit can read", [&] {
     if (plan["version"].number() != "1") {
       throw util::error("it has version " + plan["version"].number() + ", and smfit reads 1");
     }
-    for (const json& target : plan["targets"].array()) {
-      targets.push_back(read_target(target, configuration, room));
-    }
-  } catch (const util::error& problem) {
-    throw util::error(std::string("not a plan that smfit can read: ") + problem.what());
-  }
-  return targets;
+    return util::transformed(plan["targets"].array(), [&](const json& target) {
+      return read_target(target, configuration, room);
+    });
+  });
 }
 
 std::vector<planned_target> read_plan_file(const std::string& path,
@@ -320,29 +316,23 @@ std::vector<planned_target> read_plan_file(const std::string& path,
 std::vector<planned_target> read_targets(const std::string& path,
                                          const std::vector<std::string>& names) {
   std::vector<planned_target> plan = read_plan_file(path);
-  std::vector<std::string> all_names(plan.size());
-  std::transform(plan.begin(), plan.end(), all_names.begin(),
-                 [](const auto& each) { return each.name; });
   if (plan.empty()) {
     throw util::error(path + ": the plan has no target");
   }
   for (const std::string& name : names) {
     if (find_target(plan, name) == nullptr) {
       throw util::error(path + ": the plan has no target " + util::in_quotes(name) + ". It has " +
-                        util::join(all_names, ", ") + ".");
+                        util::join(util::transformed(plan, &planned_target::name), ", ") + ".");
     }
   }
-  const auto is_unnamed = [&names](const planned_target& target) {
-    return !names.empty() && std::count(names.begin(), names.end(), target.name) == 0;
-  };
-  plan.erase(std::remove_if(plan.begin(), plan.end(), is_unnamed), plan.end());
-  return plan;
+  return util::filtered(std::move(plan), [&names](const planned_target& target) {
+    return names.empty() || util::contains(names, target.name);
+  });
 }
 
 const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name) {
-  const auto is_it = [name](const planned_target& target) { return target.name == name; };
-  const auto found = std::find_if(plan.begin(), plan.end(), is_it);
-  return found != plan.end() ? &*found : nullptr;
+  return util::first_where(plan,
+                           [name](const planned_target& target) { return target.name == name; });
 }
 
 std::vector<image> matching_form(std::vector<image> images) {
@@ -355,6 +345,10 @@ std::vector<image> matching_form(std::vector<image> images) {
     code.source = code.arch;
   }
   return util::sorted(std::move(images));
+}
+
+std::vector<image> matching_form(const binary::fatbin& module) {
+  return matching_form(binary::codes_asked_for(module));
 }
 
 }  // namespace smfit::plan_file

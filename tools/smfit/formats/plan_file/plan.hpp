@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/binary/fatbin.hpp"
 #include "smfit/arch.hpp"
 
 namespace smfit::plan_file {
@@ -19,7 +20,9 @@ struct planned_source {
   std::vector<image> stored;
   // It has the programs of these images, which are `images` unless passes were merged.
   std::vector<image> stands_for;
-  // Each is 'kernel "name"' or "the sources outside its kernels".
+  // The plan wants its code for these requested GPUs.
+  std::vector<capability> served;
+  // Each part is 'kernel "name"' or "the sources outside its kernels".
   std::vector<std::string> parts;
   bool is_in_kernel = false;
   bool lto = false;
@@ -39,8 +42,8 @@ struct planned_modules {
   // With this many modules missing, a whole part may be missing.
   std::size_t smallest_part = 0;
 
-  // `others` are in the same form. Tile code has only the images from 8.0 up.
-  bool has_images(const std::vector<image>& others, bool of_tile_code) const;
+  // `stored_images` are as a built file shows them. Tile code has only the images from 8.0 up.
+  bool has_images(const std::vector<image>& stored_images, bool of_tile_code) const;
 };
 
 // A kernel that the plan does not build.
@@ -80,14 +83,17 @@ std::vector<planned_target> read_plan(std::string_view text, const std::string& 
 std::vector<planned_target> read_plan_file(const std::string& path,
                                            const std::string& configuration = "");
 
-// Gives the targets of those names, or all if there are no names. Throws util::error.
+// Returns the targets of those names, or all if there are no names. Throws util::error.
 std::vector<planned_target> read_targets(const std::string& path,
                                          const std::vector<std::string>& names);
 
-// The result is null if the plan has none of that name.
+// Returns null if the plan has no target of that name.
 const planned_target* find_target(const std::vector<planned_target>& plan, std::string_view name);
 
-// Gives the images of a module in the form of planned_modules::images.
+// Returns the images of a module in the form of planned_modules::images.
 std::vector<image> matching_form(std::vector<image> images);
+
+// Returns the images that nvcc was asked to make for a module, in that form.
+std::vector<image> matching_form(const binary::fatbin& module);
 
 }  // namespace smfit::plan_file

@@ -1,1 +1,1 @@
-_smfit_program_sources(LINUX target.cpp FULL effects.cpp kernels.cpp module.cpp tokens.cpp)
+_smfit_program_sources(text.cpp FULL idle.cpp)

@@ -1,19 +1,25 @@
-// What compiling a source once has told of it, and spares the next compile of the same text.
+// The ways in which an object may differ from nvcc's, and the repeats that those make use of.
 #pragma once
 
 #include <algorithm>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "smfit/arch.hpp"
+#include "util/ranges.hpp"
+#include "util/text.hpp"
 
 namespace smfit::compile {
 
-// The ways in which an object may differ from nvcc's.
 struct choices {
   bool shares = false;
   bool across_10 = false;
   bool drops_repeats = false;
+
+  std::string as_key() const {
+    return {shares ? 's' : '-', across_10 ? 'a' : '-', drops_repeats ? 'd' : '-'};
+  }
 };
 
 // MEASURED makes these choices, and `smfit measure` shows what they save.
@@ -21,15 +27,18 @@ inline constexpr choices as_measured{true, false, true};
 
 // Whether the PTX of one architecture may serve the other. Below 7.0 PTX asks for another
 // scheduling of threads, and from 10.0 on nvcc has another optimizer.
-inline bool may_share(architecture one, architecture other, const choices& chosen) {
+inline bool may_share(architecture first, architecture second, const choices& chosen) {
   const auto on_one_side = [&](int major) {
-    return (one.gpu.major < major) == (other.gpu.major < major);
+    return (first.gpu.major < major) == (second.gpu.major < major);
   };
   return on_one_side(7) && (chosen.across_10 || on_one_side(10));
 }
 
-struct findings {
-  // All passes, in groups that have one program. Both are in numeric order.
+// These are the repeats that one compile of a text has shown. They spare the next one its
+// comparing.
+struct known_repeats {
+  // Every pass is in the group of those that have its program. Groups and passes are in numeric
+  // order.
   std::vector<std::vector<architecture>> programs;
   // In each pair, the first architecture's cubin has the machine code of the second's.
   std::vector<std::pair<architecture, architecture>> twins;
@@ -39,9 +48,9 @@ struct findings {
   // Returns the pass whose PTX this one gets.
   architecture leader_of(architecture pass, const choices& chosen) const {
     for (const std::vector<architecture>& group : programs) {
-      if (std::find(group.begin(), group.end(), pass) != group.end()) {
+      if (util::contains(group, pass)) {
         return *std::find_if(group.begin(), group.end(),
-                             [&](architecture other) { return may_share(other, pass, chosen); });
+                             [&](architecture lower) { return may_share(lower, pass, chosen); });
       }
     }
     return pass;

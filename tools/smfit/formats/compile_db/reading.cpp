@@ -1,52 +1,26 @@
-// The part of the reader that touches this machine: files, and nvcc's dry run.
+// Reads a database on this machine, with its files and its compiler's dry run.
 #include <map>
 
+#include "formats/compile_db/clang_command.hpp"
 #include "formats/compile_db/database.hpp"
+#include "nvcc/architectures.hpp"
 #include "nvcc/options.hpp"
 #include "os/process.hpp"
 #include "util/error.hpp"
 #include "util/files.hpp"
 #include "util/paths.hpp"
 #include "util/text.hpp"
-#include "util/words.hpp"
 
 namespace smfit::compile_db {
 namespace {
 
-std::vector<std::string> clang_dry_run_command(const compile& entry, const std::string& arch) {
-  std::vector<std::string> command{entry.run.command.front(), "-###", "--cuda-gpu-arch=" + arch};
-  for (const std::string& word : entry.run.command) {
-    if (nvcc::is_any(word, {"--offload-new-driver", "--no-offload-new-driver"})) {
-      command.push_back(word);
-    }
-  }
-  command.insert(command.end(), {"-nocudainc", "-nocudalib", "-c", "-x", "cuda", "-"});
-  return command;
-}
-
-std::vector<std::string> dry_run_command(const compile& entry, const std::string& word) {
-  if (entry.is_clang) {
-    return clang_dry_run_command(entry, word);
-  }
-  std::vector<std::string> command{entry.run.command.front(), "--dryrun", "-c", "smfit.cu"};
-  if (!word.empty()) {
-    command.push_back("-arch=" + word);
-  }
-  // Even a dry run starts the host compiler.
-  if (const auto host = nvcc::last_value(entry.run.command, {"-ccbin", "--compiler-bindir"})) {
-    command.push_back("-ccbin=" + *host);
-  }
-  return command;
-}
-
-std::vector<image> images_of_dry_run(const std::vector<std::string>& command) {
-  const std::string said =
-      os::run({command, "", {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}}).output;
+std::vector<image> images_of_dry_run(const os::process& dry_run) {
+  const std::string said = os::run(dry_run).output;
   std::vector<image> images = nvcc::images_in_dry_run(said);
   if (images.empty()) {
     const std::vector<std::string> lines = util::split_at(said, "\r\n");
     throw util::error("its flags leave the architectures to the compiler, and `" +
-                      util::join(command, " ") + "` does not tell them" +
+                      util::join(dry_run.words, " ") + "` does not tell them" +
                       (lines.empty() ? "" : ": " + lines.back()));
   }
   return images;
@@ -74,11 +48,12 @@ database read_database_file(const std::string& file) {
   const std::string text = nvcc::text_of_file(file);
   std::map<std::vector<std::string>, std::vector<image>> answers;
   bool asked_for_native = false;
-  const auto ask = [&](const compile& entry, const std::string& word) {
+  const auto ask = [&](const compile_entry& entry, const std::string& word) {
     asked_for_native = asked_for_native || word == "native";
-    const std::vector<std::string> command = dry_run_command(entry, word);
-    std::vector<image>& images = answers[command];
-    return images.empty() ? images = images_of_dry_run(command) : images;
+    const os::process dry_run =
+        entry.is_clang ? clang_dry_run_for(entry, word) : nvcc::dry_run_for(entry.run, word);
+    std::vector<image>& images = answers[dry_run.words];
+    return images.empty() ? images = images_of_dry_run(dry_run) : images;
   };
   const std::string folder =
       util::real_path(file.find('/') == std::string::npos ? "." : util::folder_of(file));
@@ -100,8 +75,7 @@ database read_database_file(const std::string& file) {
 }  // namespace
 
 bool is_build(const std::string& path) {
-  return (path.size() > 5 && path.compare(path.size() - 5, 5, ".json") == 0) ||
-         util::file_exists(path + "/compile_commands.json") ||
+  return ends_with(path, ".json") || util::file_exists(path + "/compile_commands.json") ||
          util::file_exists(path + "/CMakeCache.txt");
 }
 
@@ -114,11 +88,7 @@ database read_database(const std::string& path) {
                         "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON, for Ninja or Makefiles.");
     }
   }
-  try {
-    return read_database_file(file);
-  } catch (const util::error& problem) {
-    throw util::error(file + ": " + problem.what());
-  }
+  return util::naming_errors(file, [&] { return read_database_file(file); });
 }
 
 }  // namespace smfit::compile_db

@@ -1,23 +1,52 @@
-#include "formats/compile_db/arch_flags.hpp"
+#include "nvcc/architectures.hpp"
 
 #include "util/error.hpp"
-#include "util/sorted.hpp"
+#include "util/ranges.hpp"
 #include "util/text.hpp"
-#include "util/words.hpp"
 
-namespace smfit::compile_db {
+namespace smfit::nvcc {
 namespace {
 
 constexpr std::string_view list_marks = ",[]\"\\ ";
 
-// sm_90a, compute_80 or lto_80.
+struct arch_flags {
+  // Of several -arch, nvcc takes the last.
+  std::optional<std::string> arch;
+  word_list codes;
+  word_list gencodes;
+  bool lto = false;
+  // With -ptx or -cubin, nvcc writes only that kind.
+  std::optional<image_kind> only;
+};
+
+arch_flags arch_flags_in(const word_list& words) {
+  arch_flags flags;
+  for_each_option(words, [&](std::size_t& at) {
+    if (const auto arch = take_value(words, at, {"-arch", "--gpu-architecture"})) {
+      flags.arch = arch;
+    } else if (const auto codes = take_value(words, at, {"-code", "--gpu-code"})) {
+      flags.codes.push_back(*codes);
+    } else if (const auto pair = take_value(words, at, {"-gencode", "--generate-code"})) {
+      flags.gencodes.push_back(*pair);
+    } else if (is_any(words[at], {"-dlto", "--dlink-time-opt", "-lto", "--lto"})) {
+      flags.lto = true;
+    } else if (is_any(words[at], {"-ptx", "--ptx"})) {
+      flags.only = image_kind::ptx;
+    } else if (is_any(words[at], {"-cubin", "--cubin"})) {
+      flags.only = image_kind::cubin;
+    }
+  });
+  return flags;
+}
+
+// Reads a name such as sm_90a, compute_80 or lto_80.
 image image_named(const std::string& name) {
-  const bool lto = name.rfind("lto_", 0) == 0;
-  const parsed_images read = parse_images(lto ? "sm_" + name.substr(4) : name);
-  if (read.images.size() != 1 || name.find('_') == std::string::npos) {
+  const bool lto = starts_with(name, "lto_");
+  const parsed_images parsed = parse_images(lto ? "sm_" + name.substr(4) : name);
+  if (parsed.images.size() != 1 || name.find('_') == std::string::npos) {
     throw util::error(util::in_quotes(name) + " is not one of nvcc's architectures");
   }
-  return lto ? image{image_kind::lto, read.images[0].arch} : read.images[0];
+  return lto ? image{image_kind::lto, parsed.images[0].arch} : parsed.images[0];
 }
 
 void add_codes(std::vector<image>& images, const std::string& arch, const std::string& codes) {
@@ -48,13 +77,10 @@ void add_gencode(std::vector<image>& images, const std::string& value) {
   add_codes(images, arch, codes);
 }
 
-// -arch with no -code.
+// Returns the images of an -arch that has no -code.
 std::vector<image> shorthand(const std::string& name) {
   const image named = image_named(name);
-  if (named.kind == image_kind::lto) {
-    return {named};
-  }
-  return parse_images("-arch=" + name).images;
+  return named.kind == image_kind::lto ? std::vector{named} : parse_images("-arch=" + name).images;
 }
 
 // -dlto puts LTO code in place of the cubins, for each pass.
@@ -83,8 +109,8 @@ std::vector<image> of_kind(const std::vector<image>& images, image_kind kind) {
 
 }  // namespace
 
-std::vector<image> images_of(const arch_flags& flags,
-                             const std::function<std::vector<image>(const std::string&)>& ask) {
+std::vector<image> images_of(const word_list& arguments, const image_source& ask_compiler) {
+  const arch_flags flags = arch_flags_in(arguments);
   std::vector<image> images;
   if (!flags.codes.empty()) {
     if (!flags.arch) {
@@ -93,9 +119,9 @@ std::vector<image> images_of(const arch_flags& flags,
     add_codes(images, *flags.arch, util::join(flags.codes, ","));
   } else if (flags.arch) {
     const std::string& name = *flags.arch;
-    images = name == "all" || name == "all-major" || name == "native" ? ask(name) : shorthand(name);
+    images = is_any(name, {"all", "all-major", "native"}) ? ask_compiler(name) : shorthand(name);
   } else if (flags.gencodes.empty()) {
-    images = ask("");
+    images = ask_compiler("");
   }
   if (flags.lto && flags.codes.empty()) {
     images = with_lto(images);
@@ -106,4 +132,21 @@ std::vector<image> images_of(const arch_flags& flags,
   return util::sorted(flags.only ? of_kind(images, *flags.only) : images);
 }
 
-}  // namespace smfit::compile_db
+os::process dry_run_for(const invocation& run, const std::string& word) {
+  word_list command{run.command.front(), "-c", "smfit.cu"};
+  if (!word.empty()) {
+    command.push_back("-arch=" + word);
+  }
+  // Even a dry run starts the host compiler.
+  if (const auto host = last_value(run.command, {"-ccbin", "--compiler-bindir"})) {
+    command.push_back("-ccbin=" + *host);
+  }
+  return dry_run_of({command, "", {"NVCC_PREPEND_FLAGS=", "NVCC_APPEND_FLAGS="}});
+}
+
+std::string flag_for_pass(architecture pass) {
+  const std::string name = "compute_" + name_of(pass);
+  return "-gencode=arch=" + name + ",code=" + name;
+}
+
+}  // namespace smfit::nvcc
