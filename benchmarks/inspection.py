@@ -52,11 +52,11 @@ def measure_library(smfit: Path, library: Path, folder: Path, rounds: int) -> No
     def against_listing(path: Path) -> float:
         both: Commands = {
             "cuobjdump": [cuobjdump, "-lelf", "-lptx", path],
-            "smfit": [smfit, "inspect", path],
+            "smfit": [smfit, "inspect", "--quick", path],
         }
         return compare(described(path), both, rounds)
 
-    print(f"cuobjdump against smfit inspect: {against_listing(library):.0f}x")
+    print(f"cuobjdump against smfit inspect --quick: {against_listing(library):.0f}x")
     # That is all that cuobjdump reads.
     registered = folder / "registered.fatbin"
     output("objcopy", "-O", "binary", "-j", ".nv_fatbin", library, registered)

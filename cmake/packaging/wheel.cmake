@@ -37,7 +37,7 @@ function(_smfit_add_program_with_fetched_libraries)
     target_link_libraries(smfit_libraries INTERFACE "${fetched}/lib/lib${library}.a")
   endforeach()
   target_link_libraries(smfit_libraries INTERFACE -pthread)
-  target_sources(smfit_program PRIVATE tools/wheel/stand_ins.cpp)
+  target_sources(smfit_program PRIVATE tools/wheel/left_out_libraries.cpp)
   install(DIRECTORY "${fetched}/licenses" DESTINATION "${SKBUILD_METADATA_DIR}")
 endfunction()
 

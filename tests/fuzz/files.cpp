@@ -25,7 +25,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t length) {
     weighed.files = {
         size::weigh(where.path, file, settings.tools, 3, &estimates, [](std::string_view) {})};
     cli::as_text(weighed, false);
-    const check::kernel_table sampled(file, settings.tools, required.gpus(), check::depth::sample);
+    const check::kernel_table unopened(file, settings.tools, required.gpus(),
+                                       check::depth::modules);
     diff::copies_in(shipped.files.emplace_back(check::read_shipped_file(where, file, settings)));
   };
   packages::walker(add_file, shipped.errors, shipped.unchecked, [](std::string_view, double) {},

@@ -74,6 +74,36 @@ def test_only_one_folder_includes_the_headers_of_a_system():
     assert folders == {"os"}
 
 
+def files_with(pattern):
+    return {
+        str(path.relative_to(PROGRAM))
+        for path in PROGRAM.rglob("*.[ch]pp")
+        if re.search(pattern, path.read_text())
+    }
+
+
+def test_only_one_file_prints():
+    printing = r"fwrite\(.*std(out|err)\)|std::(f?printf|f?puts|cout|cerr)\b"
+    assert files_with(printing) == {"cli/printing.cpp"}
+
+
+def test_only_one_folder_spells_the_options_of_nvcc():
+    options = r'"(-gencode|--generate-code|--dryrun|--output-file|--threads|-ccbin)\b'
+    assert {folder_of(path) for path in files_with(options)} == {"nvcc"}
+
+
+def test_only_one_file_reads_plans():
+    assert files_with(r'\["(targets|kernels)"\]') == {"formats/plan_file/plan.cpp"}
+
+
+def test_a_namespace_has_the_name_of_its_folder():
+    for path in PROGRAM.glob("*/**/*.[ch]pp"):
+        folder = "cli" if "cli" in path.relative_to(PROGRAM).parts else path.parent.name
+        assert set(re.findall(r"^namespace smfit::(\w+)", path.read_text(), re.MULTILINE)) <= {
+            folder
+        }, path
+
+
 @pytest.mark.parametrize(
     ("includes", "said"),
     [

@@ -174,7 +174,7 @@ def test_the_program_reads_packages_and_compressed_images(programs, tmp_path, cu
 def test_flags_uses_the_cmake_that_came_with_it(programs):
     options = ["--nvcc", nvcc_program("13.0"), "--gpus", "9.0", "--archs", "9.0a"]
     result = run(programs / "smfit", "flags", *options, env={"PATH": ""}).ok()
-    assert result.out == "--generate-code=arch=compute_90a,code=sm_90a\n"
+    assert result.out.startswith("--generate-code=arch=compute_90a,code=sm_90a -DCUB_NS_")
 
 
 @pytest.mark.full

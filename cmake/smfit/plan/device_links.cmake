@@ -16,6 +16,7 @@
 #   leaves_files_out  This is 1 if some images lack a file on purpose.
 #   drops_architectures
 #     This is 1 if the target's own CUDA_ARCHITECTURES would only add an empty image.
+#   may_be_mixed     This is 1 if the target or a member has SMFIT_ALLOW_MIXED_LINK.
 #   mixed_gpus, older_members, newer_members
 #     On these GPUs the link mixes the older code of these targets with the newer code of these.
 #   spared_files  The files with these names are in those targets, but have no newer code there.

@@ -16,9 +16,10 @@ function(
   images
   sets
 )
-  foreach(member IN LISTS members)
+  foreach(member IN LISTS target members)
     _smfit_get(_smfit.target.${member} allow_mixed_link)
     if(allow_mixed_link)
+      _smfit_set(_smfit.link.${target} may_be_mixed 1)
       return()
     endif()
   endforeach()

@@ -26,7 +26,29 @@ CALLED = """extern "C" { __device__ __noinline__ @ { return *(int*)&x + 1; } }
 extern "C" __global__ void k(int* p) { *p = (long)f; }"""
 VARIABLE = """@;
 extern "C" __global__ void k(int* p) { *p = ((const int*)&v)[*p]; p[1] = *(const int*)&v; }"""
+# Each of these gives `picked` a type of 128 bits if `wide` is true, and no name of that type.
+OVERLOADS = "template <bool> struct tag {}; long long pick(tag<false>); "
+PICKS = {
+    "function": OVERLOADS + "__int128 pick(tag<true>); using picked = decltype(pick(tag<wide>{}));",
+    "trailing": OVERLOADS + "template <bool B> auto first() { return pick(tag<B>{}); } "
+    "auto pick(tag<true>) -> __int128; using picked = decltype(first<wide>());",
+    "member": "template <bool> struct box { long long m[1]; }; "
+    "template <> struct box<true> { __int128 m[1]; }; using picked = decltype(+box<wide>::m[0]);",
+    "alias": "template <bool> struct pick { using type = long long; }; "
+    "template <> struct pick<true> { using type = __int128; }; "
+    "using factor = pick<wide>::type; using picked = decltype(factor{} * 1);",
+    "operator": "template <bool> struct tag {}; long long operator+(tag<false>); "
+    "__int128 operator+(tag<true>); using picked = decltype(+tag<wide>{});",
+}
+
 GROUPS = {
+    **{
+        f"wide_by_decltype_of_{name}": (
+            f"{WIDE}{text}\n{ARITHMETIC.replace('@', 'picked')}",
+            ["false", "true"],
+        )
+        for name, text in PICKS.items()
+    },
     "wide_integers": (ARITHMETIC, INTEGERS[:4]),
     "wide_branch": (
         WIDE

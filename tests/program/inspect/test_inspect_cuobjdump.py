@@ -97,6 +97,13 @@ def test_with_neither_it_names_what_it_could_not_check(compressed):
     assert "partial" in result.out
 
 
+def test_with_neither_a_file_without_gaps_is_still_listed(compressed):
+    alone = compressed.with_name("b.o")
+    file = report(alone, with_libraries=False, env=NO_TOOLKIT)
+    assert (file["modules"], "images were not opened" in file["notes"][-1]) == (1, True)
+    assert inspect("--require=9.0", alone, with_libraries=False, env=NO_TOOLKIT).status == 2
+
+
 def test_a_failing_cuobjdump(compressed, tmp_path):
     broken = executable(tmp_path / "broken", "echo out of order; exit 1")
     for path, said in ((broken, "9.0 image: out of order"), (tmp_path / "missing", "cannot run")):

@@ -33,6 +33,19 @@ def test_windows_files(shop):
         assert inspect("--require", "8.0", shop.a, path).fails(path.name).status == 1
 
 
+def test_a_listing_sees_a_kernel_that_one_image_lacks(shop):
+    source = """__global__ void always() {}
+        #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 900
+        __global__ void newer() {}
+        #endif"""
+    path = shop.compile("guarded", "8.0 9.0", source=source)
+    assert verdicts(report(path), "8.0 9.0") == "partial cubin"
+    quick = report(path, "--quick")
+    assert verdicts(quick, "8.0 9.0") == "cubin cubin"
+    assert "images were not opened" in quick["notes"][-1]
+    assert inspect("--quick", "--require=8.0", path).fails("--quick only lists").status == 2
+
+
 def test_an_entry_of_an_unknown_kind(shop, tmp_path):
     data = bytearray(shop.plain.read_bytes())
     struct.pack_into("<H", data, 16, 0x4000)

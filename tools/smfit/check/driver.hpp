@@ -1,4 +1,4 @@
-// The oldest driver that loads a module. docs/inspect.md has the rules and their sources.
+// Finds the oldest driver that loads a module. docs/inspect.md has the rules and their sources.
 #pragma once
 
 #include <optional>
@@ -35,7 +35,7 @@ struct driver_need {
 std::optional<driver_need> first_driver_for(capability gpu);
 std::optional<driver_need> last_driver_for(capability gpu);
 
-// What modules need of the driver, beyond their toolkit's major.
+// This is what modules need of the driver, beyond their toolkit's major.
 struct module_needs {
   driver_need always;
   // This applies where the driver compiles their PTX or Tile IR.
@@ -55,10 +55,10 @@ module_needs needs_of(const binary::fatbin& module);
 std::optional<version> toolkit_of(const binary::built_file& file, const binary::unpacker& images,
                                   bool thorough);
 
-// A driver as a user names it.
+// This is a driver as a user names it.
 struct named_driver {
   version cuda;
-  // It is past the branches that smfit knows, so `cuda` is only a lower bound.
+  // The driver is past the branches that smfit knows, so `cuda` is only a lower bound.
   bool may_be_newer = false;
   std::string name;
 };

@@ -167,7 +167,7 @@ bool judge::is_empty(std::size_t module) {
               util::all_of(whole.images, may_be_empty) &&
               util::all_of(whole.images, is_empty_image);
     } catch (const binary::unreadable&) {
-      // It then counts as code, and whoever asks for its kernels learns the cause.
+      // The module then counts as code, and whoever asks for its kernels learns the cause.
       empty = false;
     }
   }

@@ -1,4 +1,4 @@
-// What the driver makes of each module of a file, on a given GPU.
+// Says what the driver makes of each module of a file, on a given GPU.
 #pragma once
 
 #include <cstddef>

@@ -146,6 +146,12 @@ void keep_gpus_where_behind(module_group& group, const file_report& report) {
   });
 }
 
+// Returns how many kernels of a group are named, unless all are asked for.
+std::size_t sample_size(const kernel_table& table) {
+  constexpr std::size_t kernels_for_a_file = 60;
+  return std::clamp<std::size_t>(kernels_for_a_file / table.sets().size(), 3, 10);
+}
+
 void name_kernels(module_group& group, const file_report& report, bool names_all) {
   const kernel_table& table = report.file->table;
   // Kernels are ranked by their place in their module, so that a sample has the first of each.

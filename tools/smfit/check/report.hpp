@@ -1,4 +1,4 @@
-// What a file gives each GPU: its table, summed up without the gaps that are meant.
+// Sums up a file's table for each GPU, without the gaps that are meant.
 #pragma once
 
 #include <cstddef>

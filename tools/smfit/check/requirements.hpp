@@ -1,4 +1,4 @@
-// What a user asks of a built file.
+// Requirements are what a user asks of a built file.
 #pragma once
 
 #include <optional>

@@ -41,7 +41,7 @@ std::vector<capability> columns_for(const std::vector<image_total>& images,
   return gpus;
 }
 
-// A mere listing does not unpack the embedded code of a large library.
+// A quick listing does not unpack the embedded code of a large library.
 bool is_quick_to_join(const built_file& file) {
   std::uint64_t bytes = 0;
   for (const cuda_module& module : file.modules) {
@@ -125,6 +125,10 @@ shipped_file read_shipped_file(const packages::location& where, built_file& file
   shipped.needs = util::transformed(file.modules, needs_of);
   add_carried_plans(shipped, file);
   add_notes(shipped, file);
+  if (settings.how_deep != depth::kernels) {
+    shipped.notes.emplace_back(
+        "Its images were not opened, so a kernel that only some of them hold is not seen.");
+  }
   return shipped;
 }
 
@@ -132,7 +136,17 @@ shipment read_shipment(const std::vector<std::string>& paths, const reading& set
   shipment shipped;
   packages::walker walker(
       [&](const packages::location& where, built_file& file) {
-        shipped.files.push_back(read_shipped_file(where, file, settings));
+        try {
+          shipped.files.push_back(read_shipped_file(where, file, settings));
+        } catch (const binary::missing_tool& problem) {
+          if (!settings.only_lists) {
+            throw;
+          }
+          built_file unjoined = binary::read_built_file(file.bytes);
+          shipped.files.push_back(
+              read_shipped_file(where, unjoined, {settings.tools, depth::modules}));
+          shipped.files.back().missing_tool = problem.what();
+        }
       },
       shipped.errors, shipped.unchecked, settings.progress);
   for (const std::string& path : paths) {

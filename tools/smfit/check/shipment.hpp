@@ -1,4 +1,4 @@
-// The built files below some paths, each read into its table.
+// Reads the built files below some paths, each into its table.
 #pragma once
 
 #include <cstddef>
@@ -39,6 +39,8 @@ struct shipped_file {
   std::vector<std::string> notes = {};
   // The sizes are there if the settings ask for them.
   binary::kernel_sizes sizes = {};
+  // This says why the images could not be opened, where only a listing was asked for.
+  std::string missing_tool = {};
 
   // Whether it lies where auditwheel or delvewheel puts a library that it has copied in.
   bool is_bundled() const;
@@ -62,6 +64,8 @@ struct reading {
   bool needs_toolkit = false;
   bool needs_sizes = false;
   packages::progress_listener progress = {};
+  // Where no tool can open an image, the file is still listed, at the depth `modules`.
+  bool only_lists = false;
 };
 
 // Throws binary::unreadable.

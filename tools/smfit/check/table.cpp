@@ -99,8 +99,6 @@ class table_reader {
       contents_ = contents_of(file_, tools_, visit);
       add_links_with_own_kernels();
       name_all_kernels();
-    } else if (how_deep == depth::sample) {
-      name_samples();
     }
   }
 
@@ -199,72 +197,6 @@ class table_reader {
     }
   }
 
-  // Whether another module has better code on some GPU, so that a reader would ask what these hold.
-  static bool falls_behind(const module_set& set, const std::vector<verdict>& best) {
-    for (std::size_t column = 0; column < best.size(); ++column) {
-      if (set.launches[column].outcome > best[column] ||
-          set.launches[column].lack == lack_of_code::left_out_of_link) {
-        return !set.is_empty;
-      }
-    }
-    return false;
-  }
-
-  void name_samples() {
-    std::vector<verdict> best(table_.gpus_.size(), verdict::unknown);
-    for (const module_set& set : table_.sets_) {
-      for (std::size_t column = 0; column < best.size() && !set.is_empty; ++column) {
-        best[column] = std::min(best[column], set.launches[column].outcome);
-      }
-    }
-    for (module_set& set : table_.sets_) {
-      if (falls_behind(set, best)) {
-        name_sample(set);
-      }
-    }
-  }
-
-  // The smallest modules are opened, so that a library of thousands stays quick.
-  void name_sample(module_set& set) {
-    constexpr std::uint64_t bytes_for_a_file = std::uint64_t{2} << 20;
-    std::multimap<std::uint64_t, module_row*> by_size;
-    for (module_row& module : set.modules) {
-      const stored_image* stored = unpacker::cheapest(file_.modules[module.index]);
-      module.is_read = stored == nullptr;
-      if (stored != nullptr) {
-        by_size.emplace(stored->unpacked_size, &module);
-      }
-    }
-    std::uint64_t spent = 0;
-    std::size_t opened = 0;
-    bool has_names = false;
-    for (const auto& [size, module] : by_size) {
-      const stored_image& stored = *unpacker::cheapest(file_.modules[module->index]);
-      spent += stored.packed == binary::packing::none ? 0 : size;
-      if (opened++ == sample_size(table_) ||
-          (has_names && spent > bytes_for_a_file / table_.sets_.size())) {
-        break;
-      }
-      has_names = name_kernels(*module, stored) || has_names;
-    }
-  }
-
-  bool name_kernels(module_row& module, const stored_image& stored) {
-    std::vector<kernel_row> kernels;
-    try {
-      for (std::string& symbol : tools_.symbols(stored).kernels) {
-        kernels.push_back({std::move(symbol)});
-      }
-      module.is_read = true;
-    } catch (const binary::missing_tool& problem) {
-      table_.missing_tool_ = problem.what();
-    } catch (const binary::unreadable& problem) {
-      table_.damage_ = problem.what();
-    }
-    module.kernels = kernels.empty() ? module.kernels : kernels;
-    return !kernels.empty();
-  }
-
   using set_key = std::tuple<std::vector<image>, std::vector<image>, std::vector<launch>,
                              std::tuple<bool, bool, bool, bool, bool, bool>>;
 
@@ -297,11 +229,6 @@ launch kernel_table::on(const module_set& set, const kernel_row& kernel, capabil
   return util::contains(kernel.missing_on, gpu)
              ? launch{verdict::none, std::nullopt, lack_of_code::not_in_image}
              : on(set, gpu);
-}
-
-std::size_t sample_size(const kernel_table& table) {
-  constexpr std::size_t kernels_for_a_file = 60;
-  return std::clamp<std::size_t>(kernels_for_a_file / table.sets().size(), 3, 10);
 }
 
 }  // namespace smfit::check

@@ -1,4 +1,4 @@
-// The table of one built file: for each kernel and GPU, the image that it launches from, or none.
+// The table of a built file has, for each kernel and GPU, the image that it launches from, or none.
 // Every verdict, policy, plan and comparison reads it, and none changes it.
 #pragma once
 
@@ -50,8 +50,8 @@ struct module_set {
 enum class depth : unsigned char {
   // No module is opened to learn what it defines.
   headers,
-  // Empty modules are told apart, and a few kernels are named where only some modules serve a GPU.
-  sample,
+  // Empty modules are told apart, and each image is taken to hold all of its module's kernels.
+  modules,
   // Every image is opened.
   kernels,
 };
@@ -69,9 +69,6 @@ class kernel_table {
   const std::vector<capability>& gpus() const { return gpus_; }
   const std::vector<module_set>& sets() const { return sets_; }
   bool defines_nothing() const { return defines_nothing_; }
-  // These say why a sample lacks names: an image is damaged, or nothing can unpack it.
-  const std::string& damage() const { return damage_; }
-  const std::string& missing_tool() const { return missing_tool_; }
 
   // A GPU that is not in the table launches nothing.
   launch on(const module_set& set, capability gpu) const;
@@ -83,11 +80,6 @@ class kernel_table {
   std::vector<capability> gpus_;
   std::vector<module_set> sets_;
   bool defines_nothing_ = false;
-  std::string damage_;
-  std::string missing_tool_;
 };
-
-// Returns how many kernels of a set are named, unless all are asked for.
-std::size_t sample_size(const kernel_table& table);
 
 }  // namespace smfit::check

@@ -1,4 +1,4 @@
-// What every command of the program shares: its description and its exit codes.
+// Every command of the program has such a description, and these exit codes.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// What `smfit run` and `smfit devices` print of the machine's diagnostics.
+// Prints the machine's diagnostics, for `smfit run` and `smfit devices`.
 #pragma once
 
 #include <set>

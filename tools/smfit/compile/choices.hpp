@@ -1,4 +1,4 @@
-// The ways in which an object may differ from nvcc's, and the repeats that those make use of.
+// A user's choices let an object differ from nvcc's, where its passes or cubins repeat others.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The steps of one compile with what each waits for, and the one loop that runs them.
+// A graph has the steps of one compile with what each waits for, and one loop runs them.
 #pragma once
 
 #include <condition_variable>

@@ -1,5 +1,5 @@
-// The host compiler's step. It needs the fatbin only as data, so it is run with an empty one, and
-// the real one is put into the object afterwards. Then it can run beside the optimizer, and its
+// Runs the host compiler's step. It needs the fatbin only as data, so it is run with an empty one,
+// and the real one is put into the object afterwards. Then it can run beside the optimizer, and its
 // stored result outlasts an edit inside a kernel.
 #pragma once
 

@@ -1,5 +1,5 @@
-// The log of `smfit compile`, which has a line of JSON for each compile. docs/compile.md has the
-// fields. Failures are thrown as util::error.
+// Writes and reads the log of `smfit compile`, which has a line of JSON for each compile.
+// docs/compile.md has the fields. Failures are thrown as util::error.
 #pragma once
 
 #include <string>

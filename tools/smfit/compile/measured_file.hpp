@@ -1,4 +1,4 @@
-// The file that `smfit measure --write` makes, and `smfit compile --measured` reads. See
+// `smfit measure --write` makes a measured file, and `smfit compile --measured` reads it. See
 // docs/measure.md.
 #pragma once
 

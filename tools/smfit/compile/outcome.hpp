@@ -1,4 +1,4 @@
-// What one compile came to.
+// An outcome says how one compile has ended, and what it has cost and saved.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,7 @@
 
 namespace smfit::compile {
 
-// One run of a tool.
+// This is the cost of one run of a tool.
 struct tool_run {
   nvcc::tool kind;
   std::optional<architecture> arch;
@@ -32,7 +32,7 @@ enum class answer : unsigned char {
   doubt,
 };
 
-// One question to the store. The tool `nvcc` stands for the whole object.
+// A lookup is one question to the store. The tool `nvcc` stands for the whole object.
 struct store_lookup {
   nvcc::tool kind;
   std::optional<architecture> arch;

@@ -58,7 +58,7 @@ class mapped_pass {
 
 }  // namespace
 
-// What is known of a run of cicc at its pause.
+// This is what is known of a run of cicc at its pause.
 struct passes::front_end {
   os::process_result so_far;
   std::uintmax_t witness_size = 0;

@@ -14,7 +14,7 @@ namespace {
 
 using nvcc::tool;
 
-// What these options mean is in the step's input.
+// Leaves out the options whose effect is already in the step's input, such as a folder of headers.
 nvcc::word_list words_that_count(const nvcc::step& step) {
   const nvcc::word_list words(step.words.begin() + 1, step.words.end());
   return nvcc::without_options(words, [&](std::size_t& at) {

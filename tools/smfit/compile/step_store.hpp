@@ -1,4 +1,4 @@
-// The results of steps, each stored under a key of all that the step reads: its tool, its flags and
+// Stores the result of each step under a key of all that the step reads: its tool, its flags and
 // its input. Several threads may use it at once.
 #pragma once
 
@@ -15,7 +15,7 @@
 namespace smfit::compile {
 
 // Change this number with any rule about what a key holds or ignores, or what a result means.
-inline constexpr std::string_view edition_of_rules = "2 " SMFIT_VERSION;
+inline constexpr std::string_view edition_of_rules = "3 " SMFIT_VERSION;
 
 // Returns a digest of a step's flags, and of the files that they name. The names of temporary
 // files do not count, nor does where headers are looked for.

@@ -36,6 +36,8 @@ std::string obstacle_in(const program::identity& pass) {
       return "the pragma " + name;
     case cause::wide_integer:
       return "the type " + name;
+    case cause::wide_decltype:
+      return "a decltype of " + name + ", which may have 128 bits";
     case cause::nan_constant:
       return "a NaN constant that is not spelled where it is used";
     default:

@@ -1,4 +1,4 @@
-// The words in which the log and the messages of `smfit compile` give its reasons.
+// Gives the words for the reasons in the log and the messages of `smfit compile`.
 #pragma once
 
 #include <string>

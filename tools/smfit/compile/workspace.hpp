@@ -1,5 +1,5 @@
-// The temporary folder of one compile. It runs the tools, and keeps what they say and what they
-// cost. Several threads may use it at once.
+// A workspace is the temporary folder of one compile. It runs the tools, and keeps what they say
+// and what they cost. Several threads may use it at once.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// The difference between two built files, folders or packages.
+// Compares two built files, folders or packages.
 #pragma once
 
 #include <cstdint>

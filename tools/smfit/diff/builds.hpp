@@ -1,4 +1,4 @@
-// The difference between the compiles of two builds.
+// Compares the compiles of two builds.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +25,7 @@ enum class image_change : unsigned char {
   other_cubin,
 };
 
-// A GPU on which the driver loads another image of one source.
+// On such a GPU the driver loads another image of one source.
 struct gpu_change {
   capability gpu;
   image_change kind;

@@ -1,4 +1,4 @@
-// The rows of some tables, found by the names of their kernels.
+// Finds the rows of some tables by the names of their kernels.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// What the commands know of the machine.
+// Finds the machine's GPUs, for `smfit run` and `smfit devices`.
 #pragma once
 
 #include <optional>

@@ -33,7 +33,7 @@ std::optional<problem> lost_on(capability gpu, architecture gpu_pass, architectu
         }
       });
     } catch (const compile_failure&) {
-      // That is a finding only if the source does not compile as the build has it either.
+      // A failure counts only if the source does not compile as the build has it either.
       trials.try_out(entry, [&](trial& run) { run.compare(loaded, loaded); });
     }
   }

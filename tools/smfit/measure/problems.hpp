@@ -1,4 +1,4 @@
-// What --check finds for one source.
+// These records hold what --check finds for one source.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// What a build would save, by the times that its steps have taken.
+// Estimates what a build would save, by the times that its steps have taken.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// A build's CUDA sources, as it compiles them.
+// Lists a build's CUDA sources, as it compiles them.
 #pragma once
 
 #include <optional>

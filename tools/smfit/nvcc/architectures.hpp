@@ -1,4 +1,4 @@
-// The images that nvcc makes of one command's architecture flags. Failures are thrown as
+// Finds the images that nvcc makes of one command's architecture flags. Failures are thrown as
 // util::error.
 #pragma once
 

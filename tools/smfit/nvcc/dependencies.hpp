@@ -1,4 +1,4 @@
-// The dependency file. nvcc writes it itself, so there is no step to run for it.
+// Makes the dependency file. nvcc writes it itself, so there is no step to run for it.
 #pragma once
 
 #include <string>

@@ -1,5 +1,5 @@
-// One run of nvcc, with what stands before it on a command line. Failures are thrown as
-// util::error.
+// An invocation is one run of nvcc, with what stands before it on a command line. Failures are
+// thrown as util::error.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// The reasons for which smfit leaves a compile to plain nvcc.
+// For these reasons smfit leaves a compile to plain nvcc.
 #pragma once
 
 #include <string>

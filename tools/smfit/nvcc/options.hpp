@@ -1,4 +1,4 @@
-// How nvcc reads its arguments. Failures are thrown as util::error.
+// Reads arguments as nvcc does. Failures are thrown as util::error.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,5 @@
-// The steps by which nvcc compiles one source to an object, as its dry run prints them.
+// A recipe has the steps by which nvcc compiles one source to an object, as its dry run prints
+// them.
 #pragma once
 
 #include <optional>

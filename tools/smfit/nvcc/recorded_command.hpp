@@ -1,5 +1,5 @@
-// A command line that a build has recorded, with any launchers before nvcc and any shell text after
-// it. Failures are thrown as util::error.
+// Reads a command line that a build has recorded, with any launchers before nvcc and any shell text
+// after it. Failures are thrown as util::error.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-// What std::filesystem cannot do with files. Failures are thrown as `unreadable`.
+// Does with files what std::filesystem cannot. Failures are thrown as `unreadable`.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace smfit::os {
 
-// A regular file, mapped for reading. Windows cannot remove the file while this lasts.
+// Maps a regular file for reading. Windows cannot remove the file while the mapping lasts.
 class mapped_file {
  public:
   explicit mapped_file(const std::string& path);
@@ -31,7 +31,7 @@ class mapped_file {
 // Frees the memory of a part of a mapped file. Reading it again is no error.
 void release_pages(std::string_view part);
 
-// A temporary file of which nothing is left, whatever ends the program.
+// Nothing is left of a scratch file, whatever ends the program.
 class scratch_file {
  public:
   scratch_file();
@@ -47,7 +47,7 @@ class scratch_file {
   std::intptr_t handle_;
 };
 
-// A new folder under TMPDIR that only this user can read. It is removed with all that it holds.
+// Makes a folder under TMPDIR that only this user can read. It is removed with all that it holds.
 class temporary_folder {
  public:
   temporary_folder();

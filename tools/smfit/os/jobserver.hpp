@@ -1,4 +1,4 @@
-// The tokens by which make and Ninja limit the jobs of a whole build.
+// Takes the tokens by which make and Ninja limit the jobs of a whole build.
 #pragma once
 
 #include <string>

@@ -15,7 +15,7 @@ struct process_result {
   // The status is as a shell gives it: 127 if the program could not start, and 128 more than a
   // fatal signal.
   int status = 0;
-  // The signal that has killed the program, or 0.
+  // This signal has killed the program, unless it is 0.
   int signal = 0;
   // Whether the caller has ended the program at its pause. Then the status is 0.
   bool was_stopped = false;
@@ -43,7 +43,7 @@ struct process {
 
   // The remaining fields count only on Linux.
 
-  // The file that the program gets as its standard input, if any.
+  // The program gets this file as its standard input, if one is named.
   std::string input = {};
   // A compiler gets the library of os/preload/, which gives it huge pages and can pause it.
   bool is_compiler = false;

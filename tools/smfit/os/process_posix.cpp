@@ -84,7 +84,7 @@ std::string offer_preload_library() {
   return access(path.c_str(), R_OK) == 0 ? path : "";
 }
 
-// A connection between this program and a child.
+// A channel connects this program and a child.
 class channel {
  public:
   enum class kind : unsigned char { from_child, both_ways };
@@ -133,7 +133,7 @@ double seconds_of(const timeval& time) {
   return static_cast<double>(time.tv_sec) + (static_cast<double>(time.tv_usec) / 1e6);
 }
 
-// A running program. It is killed if nobody has waited for it.
+// A child is a running program. It is killed if nobody has waited for it.
 class child {
  public:
   explicit child(const process& request) : request_(request), has_own_group_(is_guarded) {

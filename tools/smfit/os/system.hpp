@@ -1,4 +1,4 @@
-// What this process knows of itself and its surroundings.
+// Says what this process knows of itself and its surroundings.
 #pragma once
 
 #include <cstddef>

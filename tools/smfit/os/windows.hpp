@@ -1,5 +1,5 @@
-// What the files of this folder share on Windows. The program's manifest makes UTF-8 the code page,
-// so the functions that take `char` are used throughout.
+// The files of this folder that are for Windows share these helpers. The program's manifest makes
+// UTF-8 the code page, so the functions that take `char` are used throughout.
 #pragma once
 
 #ifndef NOMINMAX

@@ -8,5 +8,6 @@ _smfit_program_sources(
     program.cpp
     tokens.cpp
     traps.cpp
+    wide_names.cpp
     witness.cpp
 )

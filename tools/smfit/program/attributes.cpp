@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "program/tokens.hpp"
+#include "program/wide_names.hpp"
 #include "util/digest.hpp"
 #include "util/ranges.hpp"
 #include "util/text.hpp"
@@ -40,8 +40,6 @@ bool is_known_pragma(token name) {
       "system_header unroll visibility warning");
   return names.has(name);
 }
-
-bool is_wide_integer(token word) { return starts_with(word, "__int128") || word == "__uint128_t"; }
 
 token without_underscores(token word) {
   word.remove_prefix(std::min(word.find_first_not_of('_'), word.size()));
@@ -98,7 +96,6 @@ class attribute_reader {
 
   unseen_part read() {
     for (token word, previous; !(word = next()).empty(); previous = word) {
-      has_unseen_ |= !wide_names_.empty() && wide_names_.count(word) > 0 && !is_in_system_header();
       if (word[0] == '{') {
         blocks_.push_back(!(is_name(previous) || starts_with(previous, "\"")) ||
                           previous == "else");
@@ -122,6 +119,11 @@ class attribute_reader {
       }
     }
     end_declaration();
+    if (has_wide_integer_ && !doubt_ && util::contains(witness_, "long long")) {
+      if (const token name = wide_name_in_a_decltype(source_); !name.empty()) {
+        doubt_ = doubt{doubt::cause::wide_decltype, std::string(name)};
+      }
+    }
     return {digest_.text(), doubt_};
   }
 
@@ -235,14 +237,11 @@ class attribute_reader {
     if (is_in_system_header()) {
       return;
     }
-    has_unseen_ = true;
+    has_unseen_ = has_wide_integer_ = true;
     std::size_t ahead = at_;
     const token after = next_token(source_, ahead);
     const token end = is_name(after) ? next_token(source_, ahead) : token();
     const bool is_named = after == ";" || end.find_first_of(";,()") == 0;
-    if (end == ";" || end == "(") {
-      wide_names_.insert(after);
-    }
     if ((!is_named || (!blocks_.empty() && blocks_.back())) &&
         util::contains(witness_, "long long")) {
       doubt_if_used_ = doubt{doubt::cause::wide_integer, std::string(name)};
@@ -269,8 +268,7 @@ class attribute_reader {
   std::vector<std::string_view> namespaces_;
   // Each open brace has whether it may hold statements that a template chooses among.
   std::vector<bool> blocks_;
-  // These members and functions have 128 bits, which `decltype` can take from them.
-  std::unordered_set<token> wide_names_;
+  bool has_wide_integer_ = false;
   util::digest digest_;
   std::optional<doubt> doubt_;
   // The rest describes the declaration that is being read.

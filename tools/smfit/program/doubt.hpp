@@ -1,4 +1,4 @@
-// What a witness may hide. The key of such a pass is its whole text.
+// A doubt names something that a witness may hide. The key of such a pass is its whole text.
 #pragma once
 
 #include <string>
@@ -14,6 +14,8 @@ struct doubt {
     nan_constant,
     // The witness writes an integer of 128 bits as `long long`.
     wide_integer,
+    // `decltype` reads a name that may have such a type.
+    wide_decltype,
     // These options make cicc read more than the witness shows.
     option,
   };

@@ -1,4 +1,4 @@
-// Text with line markers, as the preprocessor and the front end write it.
+// Reads text with line markers, as the preprocessor and the front end write it.
 #pragma once
 
 #include <functional>

@@ -11,7 +11,7 @@
 
 namespace smfit::program {
 
-// The texts of one pass.
+// The evidence is the texts of one pass.
 struct evidence {
   std::string_view witness;
   // The stub is the host's side of the kernels and variables.

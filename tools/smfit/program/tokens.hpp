@@ -1,4 +1,4 @@
-// C and C++ text as tokens and declarations. Every token is a view of the text.
+// Splits C and C++ text into tokens and declarations. Every token is a view of the text.
 #pragma once
 
 #include <string_view>
@@ -26,7 +26,7 @@ bool is_in_word(char letter);
 bool is_name(token word);
 bool is_line_marker(token word);
 
-// A set of names, from a text that lists them and that outlasts the set.
+// Holds the names that a text lists. The text must outlast the set.
 class name_set {
  public:
   explicit name_set(std::string_view names);

@@ -1,4 +1,5 @@
-// What images would come to in a zip, or compressed by nvcc. Large ones are judged from a sample.
+// Estimates the size of images in a zip, or compressed by nvcc. Large ones are judged from a
+// sample.
 #pragma once
 
 #include <map>

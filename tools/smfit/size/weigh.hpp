@@ -1,4 +1,4 @@
-// Where the bytes of one built file go. It outlives the file.
+// Finds where the bytes of one built file go. It outlives the file.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
-// Results on disk, by key. Many threads and programs may use one store at once. Whatever goes wrong
-// with it, the only effect is a miss.
+// Keeps results on disk, by key. Many threads and programs may use one store at once. Whatever goes
+// wrong with it, the only effect is a miss.
 #pragma once
 
 #include <cstdint>

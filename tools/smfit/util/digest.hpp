@@ -1,11 +1,13 @@
-// BLAKE2b with 256 bits. Digests decide which code a GPU gets, and users' builds have no library
-// for them.
+// A digest is BLAKE2b with 256 bits. Digests decide which code a GPU gets, and users' builds have
+// no library for them.
 #pragma once
 
 #include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
+
+#include "util/ranges.hpp"
 
 namespace smfit::util {
 

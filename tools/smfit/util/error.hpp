@@ -1,4 +1,4 @@
-// The errors that end a command.
+// These errors end a command.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// Whole files, and paths on this machine. Failures are thrown as `error`, with the path.
+// Reads and writes whole files, and resolves paths on this machine. Failures are thrown as `error`,
+// with the path.
 #pragma once
 
 #include <string>

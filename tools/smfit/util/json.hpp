@@ -1,4 +1,4 @@
-// A JSON value, to read or to write. A consumer's build has no library for it.
+// Reads and writes JSON. A consumer's build has no library for it.
 #pragma once
 
 #include <initializer_list>

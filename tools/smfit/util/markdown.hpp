@@ -1,4 +1,4 @@
-// Pieces of Markdown.
+// Writes pieces of Markdown.
 #pragma once
 
 #include <string>

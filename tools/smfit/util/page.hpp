@@ -1,4 +1,4 @@
-// Output for people, as plain text or as Markdown.
+// A page is output for people, as plain text or as Markdown.
 #pragma once
 
 #include <string>

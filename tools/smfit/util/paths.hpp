@@ -1,4 +1,4 @@
-// Paths as text, since a database may come from another machine.
+// Treats paths as text, since a database may come from another machine.
 #pragma once
 
 #include <optional>

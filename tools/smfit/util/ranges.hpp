@@ -1,4 +1,4 @@
-// Algorithms that take a whole container, as C++17 has no <ranges>.
+// These algorithms take a whole container, as C++17 has no <ranges>.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// Plain text. What comes from files and users is written through one of the escaping functions.
+// Splits, joins and escapes text. What comes from files and users is written through one of the
+// escaping functions.
 #pragma once
 
 #include <cstdint>

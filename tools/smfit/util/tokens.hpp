@@ -1,4 +1,4 @@
-// The tokens of text that has the comments and strings of C, as C++ and PTX do.
+// Splits text that has the comments and strings of C, as C++ and PTX do.
 #pragma once
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// The words of a command line. Nothing is expanded.
+// Splits a command line into words. Nothing is expanded.
 #pragma once
 
 #include <string>

@@ -326,16 +326,13 @@ class checker {
 void add_what_was_not_checked(results& outcome, const shipment& shipped,
                               const requirements& required) {
   for (const file_report& report : outcome.files) {
-    const kernel_table& table = report.file->table;
+    const std::string& missing_tool = report.file->missing_tool;
     const auto lacks_names = [](const module_group& group) {
       return group.has_more_kernels && !group.behind_in_code.empty();
     };
-    if (!table.damage().empty()) {
-      outcome.errors.push_back({report.file->where.path, table.damage()});
-    }
-    if (!table.missing_tool().empty() && util::any_of(report.groups, lacks_names)) {
-      outcome.errors.push_back({report.file->where.path,
-                                "cannot name the kernels without code: " + table.missing_tool()});
+    if (!missing_tool.empty() && util::any_of(report.groups, lacks_names)) {
+      outcome.errors.push_back(
+          {report.file->where.path, "cannot name the kernels without code: " + missing_tool});
     }
   }
   for (const packages::host_binary& file : shipped.host_binaries) {

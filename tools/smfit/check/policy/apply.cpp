@@ -92,8 +92,7 @@ class applier {
     const rule* with_count = nullptr;
     bool is_accepted = false;
     for (const rule* candidate : naming) {
-      // What may lack a GPU may also have only PTX for it, but that is not what the rule is there
-      // for.
+      // A `gap` rule also accepts a kernel that has only PTX, but does not count as used for that.
       const bool is_for_it =
           candidate->what == (is_gap(launched) ? rule::kind::gap : rule::kind::jit);
       if (!candidate->gpus.has(gpu) || (!is_for_it && candidate->what != rule::kind::gap)) {

@@ -1,4 +1,5 @@
-// The patterns of a policy. `*` stands for any text, slashes too, and `?` for one byte.
+// Matches and writes the patterns of a policy. `*` stands for any text, slashes too, and `?` for
+// one byte.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// What a packager says is meant. docs/policy.md has the format.
+// Reads a policy, in which a packager says what is meant. docs/policy.md has the format.
 #pragma once
 
 #include <optional>

@@ -3,5 +3,6 @@ _smfit_program_sources(
   left_out_kernels.cpp
   verify.cpp
   link.cpp
+  mixed_link.cpp
   shared_launchers.cpp
 )

@@ -7,6 +7,7 @@
 #include "formats/binary/demangle.hpp"
 #include "formats/binary/embedded.hpp"
 #include "formats/binary/host_file.hpp"
+#include "formats/binary/static_archive.hpp"
 #include "util/files.hpp"
 #include "util/ranges.hpp"
 #include "util/text.hpp"
@@ -88,6 +89,17 @@ std::string part::describe() const {
   }
   const std::string name(module->member.empty() ? base_name(from->path) : module->member);
   return what + (name == from->owner ? name : name + " (in " + from->owner + ')');
+}
+
+std::string_view part::object() const {
+  if (binary::is_static_archive(from->bytes)) {
+    for (const binary::archive_member& member : binary::archive_members(from->bytes)) {
+      if (member.name.data() == module->member.data()) {
+        return member.bytes;
+      }
+    }
+  }
+  return from->bytes;
 }
 
 bool part::is_planned_gap(capability gpu) const {
@@ -246,6 +258,11 @@ void link::follow_linker(const binary::elf_file& elf) {
       }
     }
   }
+}
+
+const binary::cuda_module* link::device_link_of(const part& code) const {
+  const auto index = code.index && judge_ ? judge_->link_of(*code.index) : std::nullopt;
+  return index ? &file_.modules[*index] : nullptr;
 }
 
 check::launch link::launch_on(const part& code, capability gpu) const {

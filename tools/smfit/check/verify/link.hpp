@@ -1,5 +1,5 @@
-// A linked file, and where each of its modules came from. The linker copies fatbins as they are, so
-// a module is known by its bytes.
+// Finds where each module of a linked file came from. The linker copies fatbins as they are, so a
+// module is known by its bytes.
 #pragma once
 
 #include <deque>
@@ -46,6 +46,8 @@ struct part {
 
   // Returns text such as 'gemm.cu (kernel "hopper" of ops)' or 'a.cu.o (in dep)'
   std::string describe() const;
+  // Returns the bytes of the object that the module is from, which must be known.
+  std::string_view object() const;
   // Whether its own target's plan gives it no code for this GPU, which the build is for.
   bool is_planned_gap(capability gpu) const;
 };
@@ -71,6 +73,8 @@ class link {
   // LTO code that awaits its device link counts as the cubin that it will become.
   check::launch launch_on(const part& code, capability gpu) const;
   bool is_empty(const part& code) { return code.index && judge_ && judge_->is_empty(*code.index); }
+  // Returns the device link in the file that has taken the part, or else null.
+  const binary::cuda_module* device_link_of(const part& code) const;
   // These are the device links in the file that no library brought with it.
   const std::vector<const binary::cuda_module*>& own_device_links() const {
     return own_device_links_;
@@ -107,9 +111,10 @@ enum class blame : unsigned char { warning, dependency, own_images };
 
 using findings = std::vector<std::pair<blame, util::finding>>;
 
-// Each of the three checks adds what it finds.
+// Each of these checks adds what it finds.
 void find_lost_code(link& linked, findings& results);
 void find_shared_launchers(link& linked, findings& results);
+void find_cub_in_a_mixed_link(const link& linked, findings& results);
 void find_calls_of_left_out_kernels(const link& linked, findings& results);
 
 // Returns the first few names, and says how many more there are.

@@ -5,7 +5,6 @@
 
 #include "check/verify/link.hpp"
 #include "formats/binary/launchers.hpp"
-#include "formats/binary/static_archive.hpp"
 #include "util/ranges.hpp"
 #include "util/text.hpp"
 
@@ -18,17 +17,6 @@ struct copy {
   const part* code;
   weak_symbol symbol;
 };
-
-std::string_view object_of(const part& code) {
-  if (binary::is_static_archive(code.from->bytes)) {
-    for (const binary::archive_member& member : binary::archive_members(code.from->bytes)) {
-      if (member.name.data() == code.module->member.data()) {
-        return member.bytes;
-      }
-    }
-  }
-  return code.from->bytes;
-}
 
 // The plan also tells 9.0 from 9.0(8.0).
 std::vector<image> images_of(const part& code) {
@@ -68,7 +56,7 @@ collisions collisions_in(const std::vector<const part*>& objects) {
   collisions shared_functions;
   std::map<std::string_view, copy> first_copies;
   for (const part* code : objects) {
-    for (const auto& [name, symbol] : binary::weak_symbols(binary::elf_file(object_of(*code)))) {
+    for (const auto& [name, symbol] : binary::weak_symbols(binary::elf_file(code->object()))) {
       const copy present{code, symbol};
       const auto [first, is_new] = first_copies.emplace(name, present);
       const copy& winner = first->second;

@@ -21,6 +21,15 @@ results check_link(const request& asked) {
   }
   find_shared_launchers(linked, blamed);
   find_calls_of_left_out_kernels(linked, blamed);
+  try {
+    if (!asked.allows_mixed_link) {
+      find_cub_in_a_mixed_link(linked, blamed);
+    }
+  } catch (const binary::missing_tool& problem) {
+    blamed.push_back(
+        {blame::dependency,
+         {"", std::string("its calls of CUB cannot be checked: ") + problem.what() + '.'}});
+  }
   results outcome;
   for (const auto& [whose, finding] : blamed) {
     const bool fails = whose >= (asked.is_unasked ? blame::own_images : blame::dependency);

@@ -1,4 +1,4 @@
-// The check that VERIFY runs after a link.
+// Runs the checks of VERIFY after a link.
 #pragma once
 
 #include <string>
@@ -17,6 +17,7 @@ struct request {
   std::string cuobjdump;
   // The check runs by default, so what was wrong without smfit too is only a warning.
   bool is_unasked = false;
+  bool allows_mixed_link = false;
 };
 
 struct results {

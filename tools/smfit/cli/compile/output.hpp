@@ -1,4 +1,4 @@
-// What `smfit compile` says of one compile, and of a log.
+// Words what `smfit compile` says of one compile, and of a log.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
-// The difference between two binaries as text, Markdown and JSON.
+// Writes the difference between two binaries as text, Markdown and JSON.
 #include <algorithm>
 #include <set>
 
@@ -100,12 +100,12 @@ json change_json(const kernel_change& change) {
 
 json gpu_json(const gpu_difference& gpu) {
   const kernel_change& first = gpu.changes.front();
-  const std::vector<kernel_change> others(gpu.changes.begin() + 1, gpu.changes.end());
+  const std::vector<kernel_change> lesser_changes(gpu.changes.begin() + 1, gpu.changes.end());
   json object = change_json(first);
   object.add("gpu", check::name_of(gpu.before.gpu))
       .add("before", side_json(gpu.before, first.from))
       .add("after", side_json(gpu.after, first.to))
-      .add("other_changes", json::list(others, change_json));
+      .add("other_changes", json::list(lesser_changes, change_json));
   return object;
 }
 

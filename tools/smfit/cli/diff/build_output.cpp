@@ -1,4 +1,4 @@
-// The difference between two builds as text, Markdown and JSON.
+// Writes the difference between two builds as text, Markdown and JSON.
 #include <algorithm>
 #include <utility>
 

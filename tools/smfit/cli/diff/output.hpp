@@ -1,4 +1,4 @@
-// The forms in which `smfit diff` shows a difference.
+// `smfit diff` shows a difference in these forms.
 #pragma once
 
 #include <string>

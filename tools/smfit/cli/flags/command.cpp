@@ -8,7 +8,7 @@ namespace {
 constexpr const char* help = R"(usage: smfit flags [<option>...]
 
 Prints nvcc's architecture flags for one kernel, for builds that do not use CMake. Notes and errors
-go to standard error.
+go to standard error. Macros that give CUB and Thrust a namespace of their own may follow the flags.
 
   --archs <list>          what the kernel is written for: "8.0+PTX 9.0a". The default is any
   --fallback-for <list>   serve only the GPUs that a kernel with these archs leaves over; repeatable

@@ -28,7 +28,8 @@ verdict: cubin, jit, not-guaranteed, partial, unknown or none.
   --target <name>      hold them against this target of the plan, which must be there
   --json, --markdown   the form of the output
   --details            give each file's tables, even in a package with many
-  --all-kernels        open every image, and name every kernel that lacks code
+  --all-kernels        name every kernel that lacks code, and not a sample
+  --quick              open no image, and so miss a kernel that only some images hold
   --cuobjdump <path>   unpacks images if smfit was built without zstd or lz4
 
 Exit status: 0 fine, 1 a requirement is not met, 2 wrong usage or unreadable input.
@@ -121,6 +122,7 @@ int run_inspect(const std::vector<std::string>& arguments) {
                                            {"--json"},
                                            {"--markdown"},
                                            {"--all-kernels"},
+                                           {"--quick"},
                                            {"--cuobjdump", takes::value}});
   options.refuse_both("--json", "--markdown");
   const policy::policy old_rules = policy_of(options);
@@ -129,11 +131,15 @@ int run_inspect(const std::vector<std::string>& arguments) {
     throw usage_error("name a file or folder to inspect.");
   }
   const bool all_kernels = options.has("--all-kernels");
+  const bool only_lists = !required.any() && !all_kernels;
+  if (options.has("--quick") && !only_lists) {
+    throw usage_error("--quick only lists. A requirement and --all-kernels need every image.");
+  }
   const check::shipment shipped = check::read_shipment(
       options.operands(),
       {binary::unpacker(options.value("--cuobjdump").value_or("")),
-       required.any() || all_kernels ? check::depth::kernels : check::depth::sample,
-       required.gpus(), required.depends_on_toolkit(), false, show_progress});
+       options.has("--quick") ? check::depth::modules : check::depth::kernels, required.gpus(),
+       required.depends_on_toolkit(), false, show_progress, only_lists});
   const bool writes = options.has("--write-policy") || options.has("--update-policy");
   const policy::policy rules =
       writes ? policy::parse_policy(

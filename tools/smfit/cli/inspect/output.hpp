@@ -1,4 +1,4 @@
-// The forms in which `smfit inspect` shows its results.
+// `smfit inspect` shows its results in these forms.
 #pragma once
 
 #include <string>

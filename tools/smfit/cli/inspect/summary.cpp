@@ -11,7 +11,7 @@ using namespace check;
 
 // Returns the GPUs with such a verdict in runs, as "7.5-9.0 12.0+". Tegra parts would break up
 // every run, so one is named only if a cubin is its own.
-std::string gpu_runs(const file_report& report, verdict wanted) {
+std::string gpu_runs(const file_report& report, verdict kind) {
   std::vector<std::string> runs;
   std::vector<std::string> tegra;
   std::string first;
@@ -20,10 +20,10 @@ std::string gpu_runs(const file_report& report, verdict wanted) {
     const std::string name = name_of(result.gpu);
     if (is_tegra(result.gpu)) {
       const auto is_own = [](const image& code) { return is_tegra(code.arch.gpu); };
-      if (result.outcome == wanted && util::any_of(result.loads, is_own)) {
+      if (result.outcome == kind && util::any_of(result.loads, is_own)) {
         tegra.push_back(name);
       }
-    } else if (result.outcome != wanted) {
+    } else if (result.outcome != kind) {
       in_run = false;
     } else if (in_run) {
       runs.back() = first;

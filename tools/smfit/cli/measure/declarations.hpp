@@ -1,4 +1,4 @@
-// What a measurement comes to as CMake or Python, for the user to paste.
+// Writes a measurement's advice as CMake or Python, for the user to paste.
 #pragma once
 
 #include <string>

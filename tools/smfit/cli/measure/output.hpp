@@ -1,4 +1,4 @@
-// A measurement or a check, in words, Markdown or JSON. docs/measure.md describes them.
+// Writes a measurement or a check as text, Markdown or JSON. docs/measure.md describes them.
 #pragma once
 
 #include <string>

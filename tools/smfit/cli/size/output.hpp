@@ -1,4 +1,4 @@
-// The forms in which `smfit size` shows its results.
+// `smfit size` shows its results in these forms.
 #pragma once
 
 #include <string>

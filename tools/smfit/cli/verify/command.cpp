@@ -22,6 +22,7 @@ int run_verify(const std::vector<std::string>& arguments) {
                                            {"--configuration", takes::value},
                                            {"--inputs", takes::value},
                                            {"--cuobjdump", takes::value},
+                                           {"--allow-mixed-link"},
                                            {"--unasked"}});
   if (!options.has("--plan") || !options.has("--target") || !options.has("--inputs") ||
       !options.operands().empty()) {
@@ -32,7 +33,8 @@ int run_verify(const std::vector<std::string>& arguments) {
   verify::results outcome;
   try {
     outcome = verify::check_link({text("--plan"), text("--target"), text("--configuration"),
-                                  text("--inputs"), text("--cuobjdump"), options.has("--unasked")});
+                                  text("--inputs"), text("--cuobjdump"), options.has("--unasked"),
+                                  options.has("--allow-mixed-link")});
   } catch (const error& problem) {
     print_error(subject + " could not check the file: " + problem.what());
     return options.has("--unasked") ? exit_ok : exit_bad_input;

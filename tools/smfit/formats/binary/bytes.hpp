@@ -1,4 +1,5 @@
-// Bounds-checked reads. The readers take a file's bytes as a view, and their results point into it.
+// These reads check their bounds. The readers take a file's bytes as a view, and their results
+// point into it.
 #pragma once
 
 #include <cstdint>

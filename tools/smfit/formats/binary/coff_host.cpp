@@ -1,4 +1,4 @@
-// Windows files, as Microsoft's "PE Format" describes them.
+// Reads Windows files, as Microsoft's "PE Format" describes them.
 #include <algorithm>
 #include <charconv>
 #include <map>

@@ -79,6 +79,22 @@ std::optional<util::version> cubin_toolkit(const elf_file& cubin) {
   return newest;
 }
 
+// The newer ABI has it in a note, after the note's name and a version.
+std::optional<capability> cubin_source(const elf_file& cubin) {
+  constexpr std::size_t place_in_note = 26;
+  unsigned number = 0;
+  if (cubin.header().e_ident[EI_ABIVERSION] <= last_old_abi) {
+    number = cubin.header().e_flags >> 16 & 0xFF;
+  }
+  for (const char* name : {".note.nv.cuver", ".note.nv.cuinfo"}) {
+    if (const elf_section* note = cubin.find(name)) {
+      number = load<std::uint16_t>(cubin.contents(*note), place_in_note, "a note");
+    }
+  }
+  return number > 0 ? std::optional(capability::from_number(static_cast<int>(number)))
+                    : std::nullopt;
+}
+
 image_symbols cubin_symbols(const elf_file& cubin) {
   image_symbols symbols;
   // Names can share their bytes, so without a bound a small file could fill the memory.

@@ -1,4 +1,4 @@
-// What is inside an unpacked image.
+// Reads what is inside an unpacked image.
 #pragma once
 
 #include <optional>
@@ -23,6 +23,8 @@ struct image_symbols {
 architecture cubin_architecture(const elf_file& cubin);
 // Returns the release that compiled the cubin, if it says.
 std::optional<util::version> cubin_toolkit(const elf_file& cubin);
+// Returns the virtual architecture that a kernel reports as its ptxVersion, if the cubin says.
+std::optional<capability> cubin_source(const elf_file& cubin);
 image_symbols cubin_symbols(const elf_file& cubin);
 image_symbols ptx_symbols(std::string_view text);
 // Tile IR does not name its kernels.

@@ -1,4 +1,4 @@
-// The toolkit's cuobjdump, which unpacks images where the program lacks zstd or lz4.
+// Runs the toolkit's cuobjdump, which unpacks images where the program lacks zstd or lz4.
 #pragma once
 
 #include <string>

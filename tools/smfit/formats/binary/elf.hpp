@@ -1,4 +1,4 @@
-// A view of a 64-bit little-endian ELF file, for host code and cubins alike. Whatever is out of
+// Reads a 64-bit little-endian ELF file in place, be it host code or a cubin. Whatever is out of
 // bounds is thrown as `unreadable`.
 #pragma once
 

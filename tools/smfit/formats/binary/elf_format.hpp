@@ -1,5 +1,5 @@
-// The parts of the ELF format that smfit reads, under the names of its specification. Not every
-// system has <elf.h>.
+// Declares the parts of the ELF format that smfit reads, under the names of its specification. Not
+// every system has <elf.h>.
 #pragma once
 
 #include <cstdint>

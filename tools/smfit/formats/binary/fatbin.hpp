@@ -1,5 +1,5 @@
-// NVIDIA's container for the images of one module. The layout is not documented; the tests hold
-// this reader against each toolkit's cuobjdump.
+// A fatbin is NVIDIA's container for the images of one module. The layout is not documented; the
+// tests hold this reader against each toolkit's cuobjdump.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// Files that smfit does not read. Most can be passed over, but not one that may hide CUDA code.
+// Checks the files that smfit does not read. Most can be passed over, but not one that may hide
+// CUDA code.
 #pragma once
 
 #include <initializer_list>

@@ -1,4 +1,4 @@
-// Where an object, program or shared library keeps its CUDA code, on Linux and Windows alike.
+// Finds where an object, program or shared library keeps its CUDA code, on Linux and Windows alike.
 #pragma once
 
 #include <cstddef>

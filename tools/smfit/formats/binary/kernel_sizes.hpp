@@ -1,4 +1,4 @@
-// The machine code of a file's functions, added up over its cubins.
+// Adds up the machine code of a file's functions over its cubins.
 #pragma once
 
 #include <cstddef>

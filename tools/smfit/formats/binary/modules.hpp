@@ -1,6 +1,6 @@
-// The CUDA modules of a built file: an object, program, shared library, static archive, fatbin or
-// cubin, for Linux or Windows. A module is one fatbin, which nvcc makes for each source file and
-// each device link.
+// Finds the CUDA modules of an object, program, shared library, static archive, fatbin or cubin,
+// for Linux or Windows. A module is one fatbin, which nvcc makes for each source file and each
+// device link.
 #pragma once
 
 #include <cstddef>
@@ -26,7 +26,7 @@ struct cuda_module : fatbin {
   module_role role = module_role::whole;
   // With --enable-tile, a source file has a second module, for its tile kernels.
   bool has_tile_code = false;
-  // No host code registers it. It lies among data, for the driver API.
+  // No host code registers an embedded module. It lies among data, for the driver API.
   bool is_embedded = false;
   // This is false where the host code is known to register no kernel and no variable.
   bool may_have_stubs = true;

@@ -1,4 +1,4 @@
-// The names of kernels, without what differs between two builds of one kernel.
+// Gives kernels names that do not differ between two builds.
 #pragma once
 
 #include <optional>
@@ -34,8 +34,8 @@ kernel_names names_of_kernel(std::string_view symbol);
 bool is_helper_kernel(std::string_view name);
 void put_helpers_last(std::vector<std::string>& names);
 
-// The strings of a file outside its modules. Host code registers a kernel by its symbol, so that
-// symbol is among them, even in a stripped file.
+// These are the strings of a file outside its modules. Host code registers a kernel by its symbol,
+// so that symbol is among them, even in a stripped file.
 class host_strings {
  public:
   explicit host_strings(const built_file& file) : file_(file) {}

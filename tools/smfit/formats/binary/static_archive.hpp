@@ -1,4 +1,5 @@
-// The members of a static archive. This needs no library, as VERIFY reads archives in every build.
+// Finds the members of a static archive. This needs no library, as VERIFY reads archives in every
+// build.
 #pragma once
 
 #include <string_view>

@@ -9,8 +9,8 @@
 
 namespace smfit::binary {
 
-// What a GPU loads of a cubin, as digests. The notes and attributes that name the architecture or
-// its workarounds are left out.
+// These digests cover what a GPU loads of a cubin. The notes and attributes that name the
+// architecture or its workarounds are left out.
 struct machine_code {
   // A function's digest covers its instructions, constant banks and shared memory, their
   // relocations, and its launch bounds. The key is its symbol.

@@ -1,4 +1,4 @@
-// A command line in which clang compiles CUDA.
+// Reads a command line in which clang compiles CUDA.
 #pragma once
 
 #include <optional>

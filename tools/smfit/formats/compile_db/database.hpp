@@ -11,7 +11,7 @@
 
 namespace smfit::compile_db {
 
-// One run of nvcc on a CUDA source. Paths are absolute, with no "." or ".." in them.
+// An entry is one run of nvcc on a CUDA source. Paths are absolute, with no "." or ".." in them.
 struct compile_entry {
   std::string directory;
   std::string source;

@@ -1,4 +1,4 @@
-// The bytes of a gzip, bzip2, xz, zstd or lz4 file, with its checksums tested.
+// Unpacks a gzip, bzip2, xz, zstd or lz4 file, and tests its checksums.
 #pragma once
 
 #include <cstddef>

@@ -1,5 +1,5 @@
-// Wheels, conda and Debian packages, tarballs and compressed files, read by libarchive. Nothing
-// here writes a file. Failures are thrown as `unreadable`.
+// Reads wheels, conda and Debian packages, tarballs and compressed files, through libarchive.
+// Nothing here writes a file. Failures are thrown as `unreadable`.
 #pragma once
 
 #include <cstddef>

@@ -129,7 +129,7 @@ void walker::read_bytes(const std::string& path, std::string_view bytes) {
 }
 
 void walker::read_mapped(const std::string& path, const os::mapped_file& file, int depth) {
-  // It is cleared on every way out, since other memory may take the place of the mapping.
+  // `mapped_` is cleared on every way out, since other memory may take the place of the mapping.
   const std::unique_ptr<std::string_view, void (*)(std::string_view*)> clear(
       &(mapped_ = file.bytes()), [](std::string_view* bytes) { *bytes = {}; });
   read_file(path, file.bytes(), depth);

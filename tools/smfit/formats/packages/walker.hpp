@@ -47,7 +47,7 @@ struct location {
 // Returns the hash that auditwheel or delvewheel has put into a library's name, if there is one.
 std::string hash_in_name(const std::string& name);
 
-// A binary without CUDA code.
+// A host binary is one without CUDA code.
 struct host_binary {
   location where;
   bool has_amd_code = false;

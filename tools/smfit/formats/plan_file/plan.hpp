@@ -1,4 +1,4 @@
-// What a plan file says a built file must hold. See docs/plan-file.md.
+// Reads a plan file, which says what a built file must hold. See docs/plan-file.md.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,7 @@ struct planned_source {
   // These are its images as the plan has them, and as a built file shows them. Both are sorted.
   std::vector<image> images;
   std::vector<image> stored;
-  // It has the programs of these images, which are `images` unless passes were merged.
+  // The source has the programs of these images, which are `images` unless passes were merged.
   std::vector<image> stands_for;
   // The plan wants its code for these requested GPUs.
   std::vector<capability> served;
@@ -30,7 +30,7 @@ struct planned_source {
   image as_stored(const image& code) const;
 };
 
-// The modules of a target that have the same images. A file cannot tell them apart.
+// These modules of a target have the same images, so a file cannot tell them apart.
 struct planned_modules {
   // These are their images as a built file shows them, sorted.
   std::vector<image> images;
@@ -46,7 +46,7 @@ struct planned_modules {
   bool has_images(const std::vector<image>& stored_images, bool of_tile_code) const;
 };
 
-// A kernel that the plan does not build.
+// The plan does not build such a kernel.
 struct left_out_kernel {
   std::string name;
   // The generated header defines this macro as 0.

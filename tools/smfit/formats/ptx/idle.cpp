@@ -66,7 +66,7 @@ bool only_computes(const statement& step) {
          (operation == "st" && util::contains(step.operands, "[%SP"));
 }
 
-// What a call of a function comes to. The defaults are those of one that nothing is known of.
+// These are the effects of a statement or a function. The defaults are those of an unknown one.
 struct effects {
   bool always_traps = false;
   bool does_nothing = false;

@@ -1,4 +1,4 @@
-// The words of PTX, and its header.
+// Reads the words of PTX, and its header.
 #pragma once
 
 #include <optional>

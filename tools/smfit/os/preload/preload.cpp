@@ -1,4 +1,4 @@
-// The library that os::run() loads into a compiler. It can pause the compiler when that closes a
+// os::run() loads this library into a compiler. It can pause the compiler when that closes a
 // certain file, and it asks for huge pages. It must not need the C++ library.
 #undef _FILE_OFFSET_BITS
 #include <dlfcn.h>

@@ -1,4 +1,4 @@
-// What conda-forge's libarchive.a calls in GNU libiconv and OpenSSL, so that a wheel needs neither.
+// Defines what libarchive.a of conda-forge calls in libiconv and OpenSSL, so a wheel needs neither.
 #include <iconv.h>
 #include <langinfo.h>
 
