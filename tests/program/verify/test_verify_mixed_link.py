@@ -44,3 +44,20 @@ def test_cub_beside_an_imported_library(project, tmp_path, cuda):
     make_library(f"{gpu}(8.0)")
     project.write("main.cu", MAIN)
     passes(project)
+
+
+@pytest.mark.matrix
+def test_a_library_that_has_allowed_its_own_link(project):
+    project.write("newer.cu", CALLS_CUB)
+    project.write("older.cu", "__global__ void k() {}\nvoid older() { k<<<1, 1>>>(); }")
+    project.write(
+        "main.cu", "int ask(int&);\nvoid older();\nint main() { int n; older(); ask(n); }"
+    )
+    code = """add_library(lib STATIC newer.cu)
+        smfit_target(lib RDC)
+        smfit_kernel(lib older SOURCES older.cu ARCHS 8.0+PTX)
+        add_executable(app main.cu)
+        smfit_target(app VERIFY)
+        target_link_libraries(app lib)"""
+    configure(project, code, "9.0", SMFIT_ALLOW_MIXED_LINK="ON", SMFIT_AUTO_VERIFY="ON").ok()
+    passes(project)

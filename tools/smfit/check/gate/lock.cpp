@@ -342,7 +342,9 @@ std::vector<std::string> kept_lines(const policy::policy& old,
     kept.pop_back();
   }
   for (const std::string& line : settings) {
-    kept.insert(kept.end(), !util::contains(kept, line) ? 1 : 0, line);
+    if (!util::contains(kept, line)) {
+      kept.push_back(line);
+    }
   }
   return kept;
 }

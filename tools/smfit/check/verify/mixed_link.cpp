@@ -32,10 +32,14 @@ bool calls_cub(const part& code) {
 void find_cub_in_a_mixed_link(const link& linked, findings& results) {
   for (const part& caller : util::filtered(linked.parts(), &calls_cub)) {
     const binary::cuda_module* device_link = linked.device_link_of(caller);
+    // A library that holds its own device link has answered for that link itself.
+    if (!util::contains(linked.own_device_links(), device_link)) {
+      continue;
+    }
     std::vector<capability> gpus;
     std::vector<std::string> older;
     for (const capability gpu : linked.served()) {
-      if (device_link == nullptr || !linked.launch_on(caller, gpu).is_from_link) {
+      if (!linked.launch_on(caller, gpu).is_from_link) {
         continue;
       }
       const std::optional<capability> label = source_on(gpu, *device_link, linked.images());
