@@ -320,3 +320,18 @@ def test_the_advice_for_a_setup_py_is_python(tmp_path):
     said = measure(build, cwd=tmp_path).out
     assert "smfit.target(<extension>, measured=True)" in said
     assert 'archs="8.0+PTX", sources=[\n    "a.cu",\n  ])' in said
+
+
+@pytest.mark.parametrize(("archs", "gpus"), [("8.0+PTX", ["9.0"]), ("8.0", [])])
+def test_the_plan_says_which_gpus_a_check_is_for(project, archs, gpus):
+    project.write(
+        "k.cu", "__global__ void k(int* p) {\n#if __CUDA_ARCH__ >= 900\n*p = 1;\n#endif\n}"
+    )
+    code = f"""add_library(ops STATIC)
+        smfit_target(ops GPUS 8.0 9.0)
+        smfit_kernel(ops k SOURCES k.cu ARCHS {archs})"""
+    project.configure(code, CMAKE_EXPORT_COMPILE_COMMANDS="ON").ok()
+    result = measure(project.binary, "--json", "--check")
+    (source,) = json.loads(result.out)["sources"]
+    assert [problem["gpu"] for problem in source["problems"]] == gpus
+    assert result.status == len(gpus)
