@@ -199,7 +199,9 @@ def compile_both(folder, cuda, sources, **env):
     nvcc = nvcc_program(cuda)
     objects = [folder / "narrow.o", folder / "wide.o"]
     for archs, source, path in zip(("8.0", "8.0+PTX"), sources, objects):
-        line = flags("--nvcc", nvcc, "--gpus", "8.0 9.0", "--archs", archs, **env).out.strip()
+        line = flags(
+            "--nvcc", nvcc, "--gpus", "8.0 9.0", "--archs", archs, cmake="newest", **env
+        ).out.strip()
         run("sh", "-c", f'"$@" {line}', "sh", nvcc, "-std=c++17", "-c", source, "-o", path).ok()
     return objects
 
