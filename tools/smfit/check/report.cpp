@@ -1,6 +1,7 @@
 #include "check/report.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <iterator>
 #include <map>
 #include <tuple>

@@ -1,13 +1,14 @@
 #include "program/lowering.hpp"
 
+#include "util/ranges.hpp"
+#include "util/text.hpp"
+
 namespace smfit::program {
 namespace {
 
 const name_set& lowered_alike() {
   static const name_set names(
 #include "program/lowered_alike.inc"
-#include "util/ranges.hpp"
-#include "util/text.hpp"
   );
   return names;
 }

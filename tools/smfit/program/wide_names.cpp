@@ -1,7 +1,9 @@
 #include "program/wide_names.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "program/lines.hpp"
 #include "util/ranges.hpp"

@@ -139,9 +139,9 @@ unsigned leading_number(std::string_view text) {
 
 std::optional<std::uint64_t> whole_number(std::string_view text) {
   std::uint64_t number = 0;
-  const char* const end = text.data() + text.size();
-  const auto [past, failure] = std::from_chars(text.data(), end, number);
-  return failure == std::errc() && past == end ? std::optional(number) : std::nullopt;
+  const auto [past, failure] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const bool is_all = past == text.data() + text.size();
+  return failure == std::errc() && is_all ? std::optional(number) : std::nullopt;
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -1,6 +1,7 @@
 #include "check/gate/lock.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <map>
 #include <set>
 #include <unordered_map>

@@ -1,5 +1,7 @@
 #include "check/policy/patterns.hpp"
 
+#include <cstdint>
+
 #include "formats/packages/walker.hpp"
 #include "util/ranges.hpp"
 #include "util/text.hpp"

@@ -1,6 +1,7 @@
 #include "check/policy/rule_finder.hpp"
 
 #include <map>
+#include <utility>
 
 #include "util/ranges.hpp"
 

@@ -1,6 +1,7 @@
 #include "formats/ptx/idle.hpp"
 
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "formats/ptx/text.hpp"
