@@ -33,7 +33,9 @@ void find_cub_in_a_mixed_link(const link& linked, findings& results) {
   for (const part& caller : util::filtered(linked.parts(), &calls_cub)) {
     const binary::cuda_module* device_link = linked.device_link_of(caller);
     // A library that holds its own device link has answered for that link itself.
-    if (!util::contains(linked.own_device_links(), device_link)) {
+    const bool has_own_link = caller.target != nullptr && caller.target != &linked.target() &&
+                              !caller.target->link_images.empty();
+    if (has_own_link || !util::contains(linked.own_device_links(), device_link)) {
       continue;
     }
     std::vector<capability> gpus;
