@@ -6,6 +6,7 @@ import re
 import pytest
 
 from support import model
+from support.cub import calls_cub
 from support.program import UNUSED_PROGRAM
 from support.tools import in_ci
 
@@ -70,8 +71,6 @@ OLDER = """add_library(lib STATIC l.cu)
     add_executable(ops main.cpp)
     target_link_libraries(ops lib)
     """
-# Every device-wide algorithm makes this call, and compiles for much longer.
-CALLS_CUB = "#include <cub/util_device.cuh>\nint ask_{0}(int& v) {{ return cub::PtxVersion(v); }}"
 
 
 @pytest.mark.parametrize(
@@ -104,7 +103,7 @@ def test_without_launchers_older_code_gets_a_warning(project):
 def test_a_link_with_older_code_stops_only_for_a_newer_call_of_cub(project, generator, cuda):
     project.generator, project.cuda = generator, cuda
     project.write("main.cpp", "int main() {}")
-    project.write("level.cu", CALLS_CUB.format("level"))
+    project.write("level.cu", calls_cub("ask_level"))
     project.write("newer.cu", "#include <cub/util_device.cuh>")
     code = f"""{OLDER}smfit_target(ops GPUS 8.0 9.0 RDC)
         smfit_kernel(ops level SOURCES level.cu ARCHS 8.0)
@@ -112,7 +111,7 @@ def test_a_link_with_older_code_stops_only_for_a_newer_call_of_cub(project, gene
     project.configure(code).ok()
     project.build()
 
-    project.write("newer.cu", CALLS_CUB.format("newer"))
+    project.write("newer.cu", calls_cub("ask_newer"))
     for _ in range(2):
         result = project.try_build()
         assert result.status != 0

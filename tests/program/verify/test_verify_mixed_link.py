@@ -2,14 +2,13 @@
 
 import pytest
 
+from support.cub import calls_cub
 from support.inspection import Workshop
 from support.tools import in_ci, literal
 from support.verified import configure, fails, passes
 
 pytestmark = pytest.mark.build
 
-# Every device-wide algorithm makes this call, and compiles for much longer.
-CALLS_CUB = "#include <cub/util_device.cuh>\nint ask(int& v) { return cub::PtxVersion(v); }\n"
 MAIN = "void older();\nint main() { older(); }\n"
 
 
@@ -24,7 +23,7 @@ def test_cub_beside_an_imported_library(project, tmp_path, cuda):
         (tmp_path / "libolder.a").unlink(missing_ok=True)
         return shop.archive("libolder.a", shop.compile("older", images, "-rdc=true", source=source))
 
-    project.write("main.cu", CALLS_CUB + MAIN)
+    project.write("main.cu", calls_cub("ask") + MAIN)
     code = f"""add_executable(app main.cu)
         smfit_target(app RDC)
         target_link_libraries(app {literal(make_library(f"{gpu}(8.0)"))})"""
@@ -48,7 +47,7 @@ def test_cub_beside_an_imported_library(project, tmp_path, cuda):
 
 @pytest.mark.matrix
 def test_a_library_that_has_allowed_its_own_link(project):
-    project.write("newer.cu", CALLS_CUB)
+    project.write("newer.cu", calls_cub("ask"))
     project.write("older.cu", "__global__ void k() {}\nvoid older() { k<<<1, 1>>>(); }")
     project.write(
         "main.cu", "int ask(int&);\nvoid older();\nint main() { int n; older(); ask(n); }"
