@@ -21,8 +21,7 @@ std::vector<capability> requirements::gpus(const std::optional<version>& toolkit
     required.push_back(later_gpus);
   }
   for (std::size_t index = 0; plan && index < plan->size(); ++index) {
-    required.insert(required.end(), (*plan)[index].requested.begin(),
-                    (*plan)[index].requested.end());
+    util::append(required, (*plan)[index].requested);
   }
   return util::sorted(std::move(required));
 }

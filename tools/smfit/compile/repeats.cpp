@@ -33,10 +33,10 @@ bool serves_alike(const std::vector<image>& images, const std::vector<image>& pr
 
 // Of two cubins for one GPU, the driver's choice is left alone.
 bool has_a_rival(const std::vector<image>& images, const image& cubin) {
-  return cubin.kind == image_kind::cubin &&
-         std::count_if(images.begin(), images.end(), [&cubin](const image& code) {
-           return code.kind == cubin.kind && code.arch.gpu == cubin.arch.gpu;
-         }) > 1;
+  return cubin.kind == image_kind::cubin && util::count_if(images, [&cubin](const image& code) {
+                                              return code.kind == cubin.kind &&
+                                                     code.arch.gpu == cubin.arch.gpu;
+                                            }) > 1;
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ struct candidates {
 };
 
 bool has_gpu(const std::vector<gpu>& gpus, const gpu& device) {
-  return util::contains(util::transformed(gpus, &gpu::uuid), device.uuid);
+  return util::any_of(gpus, [&device](const gpu& other) { return other.uuid == device.uuid; });
 }
 
 std::string capabilities_of(const std::vector<gpu>& gpus) {

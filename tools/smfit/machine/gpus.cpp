@@ -109,7 +109,8 @@ std::optional<std::vector<gpu>> gpus_by_driver(topology& machine, bool with_deco
 }
 
 bool has_error(const std::vector<diagnostic>& diagnostics) {
-  return util::contains(util::transformed(diagnostics, &diagnostic::severity), severity::error);
+  return util::any_of(diagnostics,
+                      [](const diagnostic& entry) { return entry.severity == severity::error; });
 }
 
 std::string cpu_ranges(const std::vector<int>& cpus) {

@@ -26,8 +26,9 @@ identity identity_of(const evidence& pass, purpose use) {
     unseen.add(result.lines.digest_in(pass.source));
   }
   std::vector<token> reached_names;
-  result.key = util::digest(unseen).add(code.digest(&reached_names)).text();
-  if (use == purpose::comparing) {
+  const bool compares = use == purpose::comparing;
+  result.key = util::digest(unseen).add(code.digest(compares ? &reached_names : nullptr)).text();
+  if (compares) {
     result.lowered_function = first_lowered_by_architecture(code, reached_names);
     blank_printed_numbers(code.declarations());
     const witness stub(pass.stub, spelled, pass.module_id);

@@ -219,8 +219,9 @@ class lock_writer {
   }
 
   bool has_open_rows(const file_set& files) const {
-    return util::any_of(files.reports, [&](const file_report* report) {
-      return util::any_of(required_.gpus(), [report](capability gpu) {
+    const std::vector<capability> gpus = required_.gpus();
+    return util::any_of(files.reports, [&gpus](const file_report* report) {
+      return util::any_of(gpus, [report](capability gpu) {
         return report->on(gpu).modules_without_code + report->on(gpu).modules_not_guaranteed > 0;
       });
     });

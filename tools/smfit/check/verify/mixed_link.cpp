@@ -1,5 +1,7 @@
 // A device link labels its image with the oldest virtual architecture among its objects. CUB plans
 // each launch by that label, so it fails in a file that has newer code.
+#include <map>
+
 #include "check/verify/link.hpp"
 #include "formats/binary/cubin.hpp"
 #include "util/ranges.hpp"
@@ -30,30 +32,40 @@ bool calls_cub(const part& code) {
 }  // namespace
 
 void find_cub_in_a_mixed_link(const link& linked, findings& results) {
-  for (const part& caller : util::filtered(linked.parts(), &calls_cub)) {
+  // Many callers share one link, whose cubins are large, so each cubin is unpacked once.
+  std::map<std::pair<const binary::fatbin*, capability>, std::optional<capability>> sources;
+  const auto source_of = [&](const binary::fatbin& module, capability gpu) {
+    const auto [entry, is_new] = sources.try_emplace({&module, gpu});
+    if (is_new) {
+      entry->second = source_on(gpu, module, linked.images());
+    }
+    return entry->second;
+  };
+  for (const part& caller : linked.parts()) {
     const binary::cuda_module* device_link = linked.device_link_of(caller);
     // A library that holds its own device link has answered for that link itself.
     const bool has_own_link = caller.target != nullptr && caller.target != &linked.target() &&
                               !caller.target->link_images.empty();
-    if (has_own_link || !util::contains(linked.own_device_links(), device_link)) {
+    if (has_own_link || !util::contains(linked.own_device_links(), device_link) ||
+        !calls_cub(caller)) {
       continue;
     }
     std::vector<capability> gpus;
-    std::vector<std::string> older;
+    const part* older = nullptr;
     for (const capability gpu : linked.served()) {
       if (!linked.launch_on(caller, gpu).is_from_link) {
         continue;
       }
-      const std::optional<capability> label = source_on(gpu, *device_link, linked.images());
-      if (!label || source_on(gpu, *caller.module, linked.images()) <= label) {
+      const std::optional<capability> label = source_of(*device_link, gpu);
+      if (!label || source_of(*caller.module, gpu) <= label) {
         continue;
       }
       gpus.push_back(gpu);
-      for (const part& code : linked.parts()) {
-        if (linked.device_link_of(code) == device_link &&
-            source_on(gpu, *code.module, linked.images()) == label) {
-          older.push_back(code.describe());
-        }
+      if (older == nullptr) {
+        older = util::first_where(linked.parts(), [&](const part& code) {
+          return linked.device_link_of(code) == device_link &&
+                 source_of(*code.module, gpu) == label;
+        });
       }
     }
     if (!gpus.empty()) {
@@ -62,7 +74,7 @@ void find_cub_in_a_mixed_link(const link& linked, findings& results) {
            {"",
             caller.describe() + " calls CUB or Thrust, which would fail on " +
                 check::names_of(gpus) + ": the device link mixes it with older code" +
-                (older.empty() ? "" : " from " + older.front()) + '.',
+                (older == nullptr ? "" : " from " + older->describe()) + '.',
             "Build that code for " + check::names_of(gpus) +
                 " too. If those calls never run there, set SMFIT_ALLOW_MIXED_LINK=ON."}});
     }

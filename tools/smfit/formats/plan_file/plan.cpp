@@ -88,8 +88,11 @@ void take_compiled_images(std::map<std::string, planned_source>& sources, const 
 // A plan that a built file carries has no `serves`.
 std::vector<capability> gpus_served_by(const json& part) {
   const json* serves = part.find("serves");
+  if (serves == nullptr) {
+    return {};
+  }
   std::vector<capability> gpus;
-  for (const json& entry : serves != nullptr ? serves->fields() : part.optional_list("serves")) {
+  for (const json& entry : serves->fields()) {
     if (const auto gpu = parse_capability(entry.name())) {
       gpus.push_back(*gpu);
     }

@@ -19,6 +19,8 @@ struct statement {
   token opcode;
   std::string_view operands;
   bool is_guarded = false;
+
+  token operation() const { return opcode.substr(0, opcode.find('.')); }
 };
 
 // Takes a function's name, which is the first outside the parentheses of results and attributes.
@@ -61,7 +63,7 @@ bool only_computes(const statement& step) {
       ": add and bra cvt cvta div exit ld mad mov mul not or rem ret selp setp shl shr sub trap "
       "xor",
       " ");
-  const token operation = step.opcode.substr(0, step.opcode.find('.'));
+  const token operation = step.operation();
   return util::contains(operations, operation) || starts_with(step.opcode, "st.param") ||
          starts_with(step.opcode, "st.local") ||
          (operation == "st" && util::contains(step.operands, "[%SP"));
@@ -96,7 +98,7 @@ class effect_finder {
     std::set<token> jump_targets;
     bool is_reached = true;
     for (const statement& step : code) {
-      const token operation = step.opcode.substr(0, step.opcode.find('.'));
+      const token operation = step.operation();
       std::string_view operands = step.operands;
       const effects of_step =
           operation == "call"
